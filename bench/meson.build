@@ -1,0 +1,2 @@
+subdir('layout')
+subdir('speed')

@@ -1,0 +1,2 @@
+subdir('glyphs')
+subdir('gpu')

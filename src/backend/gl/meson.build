@@ -1,0 +1,1 @@
+gl_backend_dep = dependency('', required: false)

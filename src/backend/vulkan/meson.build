@@ -1,0 +1,1 @@
+vulkan_backend_dep = dependency('', required: false)

@@ -1,0 +1,1 @@
+jemalloc_companion_dep = dependency('', required: false)

@@ -1,0 +1,39 @@
+urcu_dep = dependency('liburcu-bp')
+ck_dep = dependency('ck')
+xxhash_headers = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
+
+core_sources = []
+core_deps = [urcu_dep, ck_dep, xxhash_headers, threads_dep, math_dep]
+foreach folder : ['base', 'sync', 'mapping', 'gate', 'layout', 'pixels', 'cache', 'trace', 'service']
+  subdir(folder)
+endforeach
+subdir('backend/cpu')
+
+core = both_libraries(
+  'atlasgate',
+  core_sources,
+  include_directories: internal_includes,
+  dependencies: core_deps,
+  gnu_symbol_visibility: 'hidden',
+  # liburcu leaves a destructor with each thread that has read, so it must never be unloaded.
+  link_args: ['-Wl,-z,nodelete'],
+  version: meson.project_version(),
+  install: true,
+)
+
+# What a user of the shared library gets.
+atlasgate_dep = declare_dependency(
+  link_with: core.get_shared_lib(),
+  include_directories: public_includes,
+)
+# For tests and benchmarks of the internals.
+internal_dep = declare_dependency(
+  link_with: core.get_static_lib(),
+  include_directories: internal_includes,
+  dependencies: core_deps,
+)
+
+subdir('jemalloc')
+subdir('backend/vulkan')
+subdir('backend/gl')
+subdir('cli')
