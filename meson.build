@@ -33,12 +33,31 @@ internal_includes = include_directories('include', 'src')
 threads_dep = dependency('threads')
 math_dep = cc.find_library('m', required: false)
 
+# A project that takes atlasgate as a subproject gets only the libraries, unless it asks for more.
+wanted = {}
+foreach part : ['program', 'tests', 'benchmarks', 'examples']
+  wanted += {part: get_option(part).disable_auto_if(meson.is_subproject())}
+endforeach
+cmocka_dep = dependency('cmocka', required: wanted['tests'])
+
 subdir('src')
-if get_option('tests')
+if cmocka_dep.found()
   subdir('tests')
   subdir('stress')
 endif
-if get_option('benchmarks')
+if wanted['benchmarks'].allowed()
   subdir('bench')
 endif
-subdir('docs/examples')
+if wanted['examples'].allowed()
+  subdir('docs/examples')
+endif
+
+summary(
+  {
+    'jemalloc companion': jemalloc_companion_dep.found(),
+    'Vulkan back end': vulkan_backend_dep.found(),
+    'OpenGL back end': gl_backend_dep.found(),
+    'tests': cmocka_dep.found(),
+  },
+  bool_yn: true,
+)

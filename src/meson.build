@@ -9,16 +9,23 @@ foreach folder : ['base', 'sync', 'mapping', 'gate', 'layout', 'pixels', 'cache'
 endforeach
 subdir('backend/cpu')
 
+# What the core and its companions have in common: pass it as `kwargs`.
+version_script = meson.current_source_dir() / 'install' / 'symbols.map'
+public_library = {
+  'gnu_symbol_visibility': 'hidden',
+  # liburcu leaves a destructor with each thread that has read, so it must never be unloaded.
+  'link_args': ['-Wl,-z,nodelete', '-Wl,--version-script=' + version_script],
+  'link_depends': version_script,
+  'version': meson.project_version(),
+  'install': true,
+}
+
 core = both_libraries(
   'atlasgate',
   core_sources,
   include_directories: internal_includes,
   dependencies: core_deps,
-  gnu_symbol_visibility: 'hidden',
-  # liburcu leaves a destructor with each thread that has read, so it must never be unloaded.
-  link_args: ['-Wl,-z,nodelete'],
-  version: meson.project_version(),
-  install: true,
+  kwargs: public_library,
 )
 
 # What a user of the shared library gets.
@@ -36,4 +43,7 @@ internal_dep = declare_dependency(
 subdir('jemalloc')
 subdir('backend/vulkan')
 subdir('backend/gl')
-subdir('cli')
+subdir('install')
+if wanted['program'].allowed() or cmocka_dep.found()
+  subdir('cli')
+endif

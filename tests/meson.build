@@ -1,5 +1,3 @@
-cmocka_dep = dependency('cmocka')
-
-foreach folder : ['support', 'core', 'layout', 'pixels', 'features', 'proof', 'gpu', 'cli']
+foreach folder : ['support', 'core', 'layout', 'pixels', 'features', 'proof', 'gpu', 'cli', 'abi']
   subdir(folder)
 endforeach

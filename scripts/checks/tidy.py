@@ -1,0 +1,43 @@
+"""Usage: tidy.py BUILD_FOLDER SOURCE...
+
+Runs clang-tidy once on each source, in parallel. (By itself it runs once for every target that
+compiles the file.) A source outside the build is checked as a user of the public headers.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def write_database(build: Path, sources: list[Path], folder: Path) -> None:
+    known = {
+        Path(entry["directory"], entry["file"]).resolve(): entry
+        for entry in json.loads((build / "compile_commands.json").read_text())
+    }
+    flags = ["-D_GNU_SOURCE", "-Iinclude", "-Isrc", "-Itests"]
+    entries = [
+        known.get(source.resolve())
+        or {"directory": os.getcwd(), "file": str(source), "arguments": ["cc", *flags, str(source)]}
+        for source in sources
+    ]
+    (folder / "compile_commands.json").write_text(json.dumps(entries))
+
+
+def findings(database: str, source: Path) -> str:
+    command = ["clang-tidy", "--quiet", "-p", database, "--extra-arg=-w", str(source)]
+    result = subprocess.run(command, text=True, capture_output=True)
+    return result.stdout + result.stderr if result.returncode else ""
+
+
+def main(build: Path, sources: list[Path]) -> str:
+    with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(os.cpu_count()) as pool:
+        write_database(build, sources, Path(database))
+        return "".join(pool.map(lambda source: findings(database, source), sources))
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]), [Path(name) for name in sys.argv[2:]]) or 0)

@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# What the scripts share. Source it; it leaves the working directory alone.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        echo "$output" >&2
+        return 1
+    }
+}
+
+# configure NAME MESON_OPTION...: sets up build-NAME, afresh if its options have changed.
+configure() {
+    local folder=$root/build-$1
+    shift
+    if [[ ! -f $folder/options || $(<"$folder/options") != "$root $*" ]]; then
+        rm -rf "$folder"
+        quietly meson setup "$@" "$folder" "$root" || return
+        echo "$root $*" >"$folder/options"
+    fi
+}
+
+# compile NAME [TARGET...]: shows progress on a terminal, and elsewhere only a failure.
+compile() {
+    local command=(ninja -C "$root/build-$1" -j "$(nproc)" "${@:2}")
+    if [[ -t 2 ]]; then
+        "${command[@]}" >&2
+    else
+        quietly "${command[@]}"
+    fi
+}
+
+passed=0
+failed=0
+
+# check TITLE COMMAND...: runs one check and counts it. A function that is run this way stops at
+# its first failing command, which it would not do as the condition of an `if`.
+check() {
+    local title=$1 output status
+    shift
+    set +e
+    output=$(
+        set -e
+        "$@" 2>&1
+    )
+    status=$?
+    set -e
+    if ((status == 0)); then
+        echo "ok      $title"
+        passed=$((passed + 1))
+    else
+        printf 'FAILED  %s\n%s\n' "$title" "$output"
+        failed=$((failed + 1))
+    fi
+}
+
+# Prints the closing line, and fails if a check did.
+conclude() {
+    echo "$passed passed, $failed failed"
+    ((failed == 0))
+}
