@@ -82,7 +82,9 @@ typedef struct ag_atlas_desc {
     uint32_t min_side;    /* of a growing page; 0 means 256 */
     /** Eviction keeps this share of the cap free, or on its way back; 0 means 20. At most 90. */
     uint32_t headroom_percent;
-    uint64_t move_budget; /* texels from one tick to the next; 0 means a quarter of a page */
+    /** Texels from one tick to the next; 0 means a quarter of a page. For none at all, see
+     *  AG_ATLAS_NO_COMPACTION. */
+    uint64_t move_budget;
     /** Adds and updates push back past this many unfinished ones (0 means 16384), this many bytes
      *  of their pixels (0 means 256 MiB), or this many bytes waiting for a grace period (0 means
      *  64 MiB). A change that is alone in the queue may exceed the first two. */
@@ -96,10 +98,13 @@ typedef struct ag_atlas_desc {
      *  may read and make changes; calls that could wait for the owner are refused. */
     void (*observe)(void *user, const ag_event *event);
     /** Tells an idle host that there are batches to drain or outcomes to read, or, without
-     *  threads, a step to make. Called on any thread, concurrently; it must not call atlasgate. */
+     *  threads, a step to make: one step after each call is enough. It is called on any thread,
+     *  concurrently, also from inside the host's own calls, so it must take no lock that is held
+     *  over those. It must not call atlasgate. */
     void (*wake)(void *user);
     /** Is handed, line by line, a trace of the atlas's adds, removes and ticks for
-     *  `atlasgate replay`. Called like `observe`. */
+     *  `atlasgate replay`. Each line ends with a newline, and then a NUL that `length` leaves out.
+     *  Called like `observe`. */
     void (*record)(void *user, const char *line, size_t length);
 } ag_atlas_desc;
 
@@ -120,7 +125,8 @@ AG_API const ag_mapping *ag_atlas_mapping(const ag_atlas *atlas);
 
 /* ---- Changing ---- */
 
-/** The atlas may remove the sprite to make room, least recently used first. */
+/** The atlas may remove the sprite to make room, least recently used first. A lookup is no use:
+ *  touch or find it in each frame that draws it. Nothing grows old enough without ticks. */
 #define AG_SPRITE_EVICTABLE 0x1u
 /** Compaction leaves the sprite where it is. */
 #define AG_SPRITE_PINNED 0x2u
@@ -128,7 +134,8 @@ AG_API const ag_mapping *ag_atlas_mapping(const ag_atlas *atlas);
 #define AG_SPRITE_MAY_ROTATE 0x4u
 /** The gutter is transparent, instead of a repeat of the sprite's edge. */
 #define AG_SPRITE_CLEAR_GUTTER 0x8u
-/** If it does not fit at the cap it stays pending, while eviction and compaction make a hole. */
+/** If it does not fit at the cap it stays pending, while eviction and compaction make a hole.
+ *  Both need ticks, so keep ticking while a flush says AG_PENDING. */
 #define AG_SPRITE_WAIT_FOR_ROOM 0x10u
 /** The pixels are not copied: they must stay as they are until `release` is called. */
 #define AG_SPRITE_BORROW_PIXELS 0x20u
@@ -152,17 +159,18 @@ typedef struct ag_sprite_desc {
     const void *key; /* any bytes, copied; see ag_atlas_find() */
     size_t key_size; /* 0 means no key */
     uint64_t user_data;
-    /** How long to wait when the atlas pushes back; 0 means not at all. */
+    /** How long to wait when the atlas pushes back; 0 means not at all. The thread that drains
+     *  the back end would wait for itself: it should flush and try again instead. */
     uint64_t timeout_ns;
-    /** If the call succeeds, this is called once, on any thread, when the pixels are no longer
-     *  needed. May be NULL. It must not call atlasgate. */
+    /** If the call succeeds, even by finding the key, this is called once, on any thread, when the
+     *  pixels are no longer needed. May be NULL. It must not call atlasgate. */
     void (*release)(void *release_user);
     void *release_user;
 } ag_sprite_desc;
 
 /** Returns a handle at once; the sprite becomes visible, or fails, later. If a live sprite has the
  *  key already, nothing is added: that sprite is touched, and its handle and serial are returned.
- *  `serial` may be NULL, here and below.
+ *  `sprite` may be NULL, and so may `serial`, here and below.
  *  Errors:  AG_BAD_ARGUMENT, AG_TOO_LARGE, AG_LIMIT, AG_QUEUE_FULL, AG_BACKLOG, AG_DEVICE_LOST,
  *           AG_OUT_OF_MEMORY; AG_WOULD_DEADLOCK for a time-out in a read section or a callback.
  *  Outcome: AG_OK, AG_FULL, AG_FRAGMENTED, AG_SPACE_HELD, AG_COPY_FAILED, AG_OUT_OF_MEMORY;
@@ -229,7 +237,8 @@ AG_API ag_status ag_atlas_sprite_status(const ag_atlas *atlas, ag_sprite sprite)
 /* ---- Waiting ---- */
 
 /** Waits up to `timeout_ns` for a change's outcome, and returns it; 0 only polls. An atlas without
- *  threads steps instead of sleeping. A back end that the host drains is not drained.
+ *  threads steps and reclaims for as long as that gets anywhere, and never sleeps. A back end that
+ *  the host drains is not drained, so on that thread, poll between frames instead.
  *  Errors:  AG_PENDING on time-out; AG_FORGOTTEN if over 4096 later changes have failed since;
  *           AG_BAD_ARGUMENT for a serial never given out; AG_WOULD_DEADLOCK.
  *  Threads: any. */
@@ -246,8 +255,8 @@ typedef struct ag_miss {
 /** Places, uploads and publishes every earlier change, doing the work on the calling thread. It
  *  waits for uploads that workers have begun, and for no fence, move, holder or grace period.
  *  The misses are the changes that are still pending, and those that failed and that no flush has
- *  named yet. `misses` may be NULL. Otherwise `*miss_count` is its capacity on entry, and on
- *  return the number written.
+ *  named yet. `misses` may be NULL, which names them all. Otherwise `*miss_count` is its capacity
+ *  on entry, and on return the number written; failures that do not fit are kept for the next.
  *  Errors:  the status of the first miss, failures before AG_PENDING; AG_WOULD_DEADLOCK in a
  *           callback.
  *  Threads: any that may drain the back end. */
@@ -266,6 +275,7 @@ AG_API void ag_atlas_set_move_budget(ag_atlas *atlas, uint64_t texels);
 
 /** Compacts as far as possible now, whatever the budget and without ticks. The outcome is in when
  *  no move is worth making; space that held snapshots show is not waited for. A flush ignores it.
+ *  A host that drains the back end must go on doing so meanwhile.
  *  Errors:  AG_OUT_OF_MEMORY.
  *  Outcome: AG_OK, AG_COPY_FAILED, AG_OUT_OF_MEMORY, AG_DEVICE_LOST.
  *  Threads: any. */
@@ -291,6 +301,7 @@ AG_API ag_status ag_atlas_reclaim(ag_atlas *atlas);
 #define AG_WAITING_FOR_HOLDERS 0x2u /* the release of a replaced snapshot */
 #define AG_WAITING_FOR_BACKEND 0x4u /* batches to be taken or reported */
 #define AG_WAITING_FOR_ROOM 0x8u    /* a hole for a pending add or update */
+#define AG_WAITING_FOR_TICK 0x10u   /* the next tick, to make that hole */
 
 /** Areas are in texels of the base level: live + reserved + waiting + free = total. */
 typedef struct ag_atlas_stats {

@@ -95,6 +95,7 @@ typedef struct ag_batch {
     size_t op_count;
     /** What the uploads come to, all levels together, with rows tightly packed. */
     size_t upload_bytes;
+    uint64_t reserved;
 } ag_batch;
 
 /** Takes the next batch, or returns false if there is none.
@@ -120,7 +121,7 @@ AG_API ag_status ag_atlas_report(ag_atlas *atlas, uint64_t batch_id, ag_report r
 AG_API void ag_atlas_report_device_lost(ag_atlas *atlas);
 
 /** Writes up to `capacity` of the sprites whose pixels were lost and have not been supplied again
- *  by ag_atlas_update(), and returns how many there are.
+ *  by ag_atlas_update(), and returns how many there are, which may exceed `capacity`.
  *  Threads: any. */
 AG_API size_t ag_atlas_list_lost(ag_atlas *atlas, ag_sprite *sprites, size_t capacity);
 

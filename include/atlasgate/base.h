@@ -4,7 +4,10 @@
  *  - A desc starts with `struct_size`, and zero in any other member asks for the default.
  *  - A struct that the library fills and that has a `struct_size` is written up to that size.
  *  - A refused call changes nothing, and its status names the cause.
- *  - A call that returns a status answers a NULL it cannot use with AG_BAD_ARGUMENT.
+ *  - A call that returns a status answers a NULL it cannot use with AG_BAD_ARGUMENT. Other calls
+ *    do not check.
+ *  - A create that fails sets its result to NULL, and an add that fails gives the handle 0.
+ *  - Members named `reserved` are zero. Callbacks must not throw or longjmp.
  *  - "Threads:" says who may make a call. */
 #ifndef ATLASGATE_BASE_H
 #define ATLASGATE_BASE_H
@@ -13,10 +16,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifndef AG_API
 #if defined(__GNUC__)
 #define AG_API __attribute__((visibility("default")))
 #else
 #define AG_API
+#endif
 #endif
 
 #ifdef __cplusplus
@@ -38,7 +43,7 @@ typedef enum ag_status {
     AG_PENDING = 1,         /* not finished, or newer than the snapshot that was asked */
     AG_BAD_ARGUMENT = 2,    /* the log hook hears which one */
     AG_OUT_OF_MEMORY = 3,   /* the allocator, or the system, refused */
-    AG_TOO_LARGE = 4,       /* larger than any page can be */
+    AG_TOO_LARGE = 4,       /* with its gutter, larger than any page can be */
     AG_FULL = 5,            /* not enough free area at the page cap */
     AG_FRAGMENTED = 6,      /* enough free area, but not in one piece */
     AG_SPACE_HELD = 7,      /* there will be area once readers and copies let go of it */

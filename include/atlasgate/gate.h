@@ -82,11 +82,12 @@ typedef struct ag_entry {
     uint32_t levels; /* 0 means 1 */
     uint32_t flags;  /* AG_LOCATION_ROTATED */
     uint64_t user_data;
+    uint64_t reserved;
 } ag_entry;
 
-/** Publishes uploads whose pixels are in place already, such as an initial mapping, in one commit
- *  that takes no ticket.
- *  Errors:  as ag_gate_begin(); AG_BAD_ARGUMENT for an entry that is not an upload.
+/** Publishes, in one commit that takes no ticket, entries that have nothing to wait for: removes,
+ *  and uploads whose pixels are in place already, such as an initial mapping.
+ *  Errors:  as ag_gate_begin(); AG_BAD_ARGUMENT for a move.
  *  Threads: owner. Never blocks. */
 AG_API ag_status ag_gate_adopt(ag_gate *gate, const ag_entry *entries, size_t count);
 
@@ -106,7 +107,8 @@ AG_API ag_status ag_gate_begin(ag_gate *gate, const ag_entry *entries, size_t co
  *  ORDERED lets an upload, never a move, commit before it is settled. A repeat does nothing.
  *  Errors:  AG_STALE_TICKET if the ticket has ended or the sprite was withdrawn from it: the
  *           report counts for no commit, but it does release what the copy had reserved.
- *           AG_STALE_HANDLE if the ticket never named the sprite.
+ *           AG_STALE_HANDLE if the ticket never named the sprite, unless it has ended and has no
+ *           copy out: then it is forgotten.
  *  Threads: owner. Never blocks. */
 AG_API ag_status ag_gate_report(ag_gate *gate, ag_ticket ticket, ag_sprite sprite,
                                 ag_report report);
@@ -142,6 +144,7 @@ typedef struct ag_freed {
     ag_page page;
     ag_rect region;
     uint32_t tag; /* from the entry that reserved the region */
+    uint32_t reserved;
 } ag_freed;
 
 /** Frees, and writes to `freed`, up to `capacity` regions and pages that no reader can see and no

@@ -28,7 +28,7 @@ typedef struct ag_snapshot ag_snapshot;
 #define AG_LOCATION_ROTATED 0x8u
 
 /** Where a sprite is. All but `flags` is zero unless it is visible.
- *  A sprite without area is visible, on page 0, with all UVs zero. */
+ *  A sprite without area is visible with `page_id` 0 and all UVs zero: skip its draw. */
 typedef struct ag_location {
     float u0, v0, u1, v1; /* the edges of `rect`, as fractions of the page */
     ag_rect rect;         /* without its gutter */
@@ -53,7 +53,9 @@ AG_API void ag_read_end(const ag_snapshot *snapshot);
  *  Threads: any. */
 AG_API const ag_snapshot *ag_snapshot_acquire(const ag_mapping *mapping);
 
-/** Ends one hold. NULL is ignored.
+/** Ends one hold; never call it for the snapshot of a read section. NULL is ignored.
+ *  It wakes nobody: what it kept comes free at the owner's next step or ag_gate_take_freed(). An
+ *  atlas's threads look for themselves while anything waits for room.
  *  Threads: any, once every user of the hold is done. */
 AG_API void ag_snapshot_release(const ag_snapshot *snapshot);
 
@@ -88,7 +90,8 @@ AG_API size_t ag_snapshot_changes(const ag_snapshot *snapshot, uint64_t since, u
                                   ag_sprite_info *changes, size_t capacity);
 
 /** Writes up to `capacity` of the pages on which the snapshot shows a sprite, by index, and
- *  returns how many there are. It visits every sprite: it is for tools, not for each frame.
+ *  returns how many there are, which may exceed `capacity`. It visits every sprite: it is for
+ *  tools, not for each frame.
  *  Threads: any. */
 AG_API size_t ag_snapshot_pages(const ag_snapshot *snapshot, ag_page *pages, size_t capacity);
 

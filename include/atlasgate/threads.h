@@ -27,6 +27,7 @@ typedef struct ag_threads_desc {
      *  0 means 1000. */
     uint32_t grace_interval_us;
     const ag_allocator *allocator; /* NULL means the C library's */
+    const ag_logger *logger;       /* NULL means silence */
 } ag_threads_desc;
 
 /** Starts the threads, with all signals blocked. They sleep when idle. `desc` may be NULL.
