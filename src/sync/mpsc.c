@@ -1,0 +1,32 @@
+#include "sync/mpsc.h"
+
+#include "sync/sanitizer.h"
+
+void ag_mpsc_push(ag_mpsc *queue, ag_mpsc_node *node)
+{
+    /* [queue] Release; pairs with ag_mpsc_take_all().
+     * Without it the owner could publish a copy whose pixels are not written yet. */
+    ck_pr_fence_release();
+    AG_TSAN_RELEASE(queue);
+    AG_TSAN_IGNORE_WRITES(); /* ck sets node->next after the release above */
+    ck_stack_push_upmc(queue, node);
+    AG_TSAN_WATCH_WRITES();
+}
+
+ag_mpsc_node *ag_mpsc_take_all(ag_mpsc *queue)
+{
+    if (!ck_pr_load_ptr(&queue->head))
+        return NULL;
+    ag_mpsc_node *newest = ck_stack_batch_pop_upmc(queue);
+    /* [queue] Acquire; pairs with ag_mpsc_push(). */
+    ck_pr_fence_acquire();
+    AG_TSAN_ACQUIRE(queue);
+    ag_mpsc_node *oldest = NULL;
+    while (newest) {
+        ag_mpsc_node *node = newest;
+        newest = node->next;
+        node->next = oldest;
+        oldest = node;
+    }
+    return oldest;
+}
