@@ -1,0 +1,9 @@
+core_sources += files(
+  'changes.c',
+  'collect.c',
+  'commit.c',
+  'handles.c',
+  'lookup.c',
+  'pool.c',
+  'read.c',
+)

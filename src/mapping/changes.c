@@ -1,0 +1,120 @@
+/* What changed since an epoch, as a list or as rows of the table for shaders. */
+#include "mapping/locate.h"
+#include "mapping/mapping.h"
+
+/* The first slot from `slot` on that changed after `since`, or the snapshot's count. A consumer at
+ * epoch 0 knows of no sprite, so it is not told of those that have gone. */
+static uint32_t next_change(const ag_snapshot *snapshot, uint64_t since, uint32_t slot)
+{
+    while (slot < snapshot->slot_count) {
+        if (snapshot->roots[slot >> AG_BRANCH_SHIFT]->node.born <= since) {
+            slot = (slot | (AG_BRANCH_SLOTS - 1)) + 1;
+            continue;
+        }
+        const ag_leaf *leaf = ag_leaf_of(snapshot, slot);
+        uint32_t at = slot % AG_LEAF_SLOTS;
+        if (leaf->node.born <= since)
+            slot = (slot | (AG_LEAF_SLOTS - 1)) + 1;
+        else if (leaf->changed[at] > since && (since || ag_record_is_visible(&leaf->records[at])))
+            return slot;
+        else
+            slot++;
+    }
+    return snapshot->slot_count;
+}
+
+static ag_sprite_info describe(const ag_snapshot *snapshot, uint32_t slot)
+{
+    const ag_record *record = ag_record_of(snapshot, slot);
+    ag_sprite_info info = {.sprite = ag_sprite_from(snapshot->tag_bits, record->stamp >> 1, slot),
+                           .region = ag_rect_of(record->region)};
+    if (ag_record_is_visible(record))
+        ag_locate_visible(snapshot, record, &info.location);
+    else
+        ag_locate_absent(snapshot, info.sprite, &info.location);
+    return info;
+}
+
+size_t ag_snapshot_changes(const ag_snapshot *snapshot, uint64_t since, uint32_t *cursor,
+                           ag_sprite_info *changes, size_t capacity)
+{
+    size_t count = 0;
+    while (count < capacity) {
+        *cursor = next_change(snapshot, since, *cursor);
+        if (*cursor == snapshot->slot_count)
+            break;
+        changes[count++] = describe(snapshot, (*cursor)++);
+    }
+    return count;
+}
+
+size_t ag_snapshot_pages(const ag_snapshot *snapshot, ag_page *pages, size_t capacity)
+{
+    bool shown[AG_MAX_PAGES + 1] = {false};
+    for (uint32_t slot = 0; slot < snapshot->slot_count; slot++)
+        shown[ag_record_of(snapshot, slot)->page_row] = true;
+    size_t count = 0;
+    for (uint32_t at = 1; at <= AG_MAX_PAGES; at++) {
+        if (!shown[at] || count++ >= capacity)
+            continue;
+        const ag_page_row *row = &snapshot->pages[at];
+        pages[count - 1] =
+            (ag_page){row->id, row->index, (uint32_t)row->size[0], (uint32_t)row->size[1]};
+    }
+    return count;
+}
+
+uint32_t ag_snapshot_table_rows(const ag_snapshot *snapshot)
+{
+    return snapshot->slot_count;
+}
+
+static ag_table_row table_row(const ag_snapshot *snapshot, uint32_t slot)
+{
+    ag_sprite_info info = describe(snapshot, slot);
+    const ag_location *at = &info.location;
+    if (!(at->flags & AG_LOCATION_VISIBLE))
+        return (ag_table_row){0};
+    return (ag_table_row){.sprite_low = (uint32_t)info.sprite.bits,
+                          .sprite_high = (uint32_t)(info.sprite.bits >> 32),
+                          .page_index = at->page_index,
+                          .flags = at->flags,
+                          .u0 = at->u0,
+                          .v0 = at->v0,
+                          .u1 = at->u1,
+                          .v1 = at->v1};
+}
+
+/* Returns the new count. Once there is no room for another range, the last one stretches. */
+static size_t mark_dirty(ag_row_range *ranges, size_t count, size_t capacity, uint32_t row)
+{
+    if (count) {
+        ag_row_range *last = &ranges[count - 1];
+        if (count == capacity || last->first + last->count == row) {
+            last->count = row + 1 - last->first;
+            return count;
+        }
+    }
+    ranges[count] = (ag_row_range){row, 1};
+    return count + 1;
+}
+
+ag_status ag_snapshot_update_table(const ag_snapshot *snapshot, ag_table_row *rows,
+                                   uint32_t row_count, uint64_t *epoch, ag_row_range *dirty,
+                                   size_t *dirty_count)
+{
+    if (!snapshot || !epoch || *epoch > snapshot->epoch || row_count < snapshot->slot_count ||
+        (!rows && snapshot->slot_count) || (dirty && (!dirty_count || !*dirty_count)))
+        return AG_BAD_ARGUMENT;
+    size_t ranges = 0;
+    for (uint32_t slot = next_change(snapshot, *epoch, 0); slot < snapshot->slot_count;
+         slot = next_change(snapshot, *epoch, slot + 1)) {
+        rows[slot] = table_row(snapshot, slot);
+        if (dirty)
+            ranges = mark_dirty(dirty, ranges, *dirty_count, slot);
+    }
+    if (dirty_count)
+        *dirty_count = ranges;
+    *epoch = snapshot->epoch;
+    return AG_OK;
+}

@@ -1,0 +1,235 @@
+/* Making snapshots: the first one, and each next one by copying paths. */
+#include "mapping/mapping.h"
+
+#include <string.h>
+
+/* Shared by every part of every tree that has never shown a sprite. Born 0 marks them. */
+static const ag_leaf empty_leaf;
+__extension__ static const ag_branch empty_branch = {
+    .leaves = {[0 ... AG_BRANCH_LEAVES - 1] = &empty_leaf}};
+
+static size_t snapshot_bytes(uint32_t roots)
+{
+    return sizeof(ag_snapshot) + roots * sizeof(ag_branch *);
+}
+
+static size_t page_table_bytes(size_t capacity)
+{
+    return sizeof(ag_page_table) + capacity * sizeof(ag_page_row);
+}
+
+static bool grow_page_table(ag_mapping *mapping, size_t rows)
+{
+    ag_page_table *old = mapping->pages;
+    if (old && rows <= old->capacity)
+        return true;
+    size_t capacity = 2 * rows + 8;
+    ag_page_table *table = ag_alloc_zeroed(mapping->heap, page_table_bytes(capacity));
+    if (!table)
+        return false;
+    table->older = old;
+    table->capacity = capacity;
+    if (old)
+        memcpy(table->rows, old->rows, old->capacity * sizeof(ag_page_row));
+    else
+        table->rows[0] = (ag_page_row){.size = {1, 1, 1, 1}};
+    mapping->pages = table;
+    return true;
+}
+
+ag_status ag_mapping_describe_page(ag_mapping *mapping, ag_page page)
+{
+    if (!grow_page_table(mapping, page.index + 2))
+        return AG_OUT_OF_MEMORY;
+    float width = (float)page.width, height = (float)page.height;
+    mapping->pages->rows[page.index + 1] =
+        (ag_page_row){{width, height, width, height}, page.id, (uint16_t)page.index};
+    return AG_OK;
+}
+
+static void start_snapshot(ag_mapping *mapping, ag_snapshot *snapshot, uint64_t epoch,
+                           uint32_t slot_count)
+{
+    *snapshot = (ag_snapshot){.epoch = epoch,
+                              .tag_bits = mapping->handles.tag_bits,
+                              .pages = mapping->pages->rows,
+                              .mapping = mapping,
+                              .slot_count = slot_count,
+                              .size = (uint32_t)mapping->snapshots.block_size};
+}
+
+ag_status ag_mapping_init(ag_mapping *mapping, ag_heap *heap)
+{
+    *mapping = (ag_mapping){.heap = heap,
+                            .leaves.block_size = sizeof(ag_leaf),
+                            .branches.block_size = sizeof(ag_branch),
+                            .snapshots.block_size = snapshot_bytes(1)};
+    ag_list_init(&mapping->replaced);
+    ag_snapshot *first = ag_alloc_lines(heap, snapshot_bytes(1));
+    if (!first || !grow_page_table(mapping, 1)) {
+        ag_free(heap, first, snapshot_bytes(1));
+        return AG_OUT_OF_MEMORY;
+    }
+    ag_handles_init(&mapping->handles, heap);
+    start_snapshot(mapping, first, 0, 0);
+    atomic_init(&mapping->current, first);
+    return AG_OK;
+}
+
+static void free_nodes(ag_heap *heap, ag_node *node, size_t size)
+{
+    while (node) {
+        ag_node *next = node->next_dead;
+        ag_free(heap, node, size);
+        node = next;
+    }
+}
+
+static void free_branch(ag_heap *heap, const ag_branch *branch)
+{
+    for (size_t at = 0; at < AG_BRANCH_LEAVES; at++)
+        if (branch->leaves[at] != &empty_leaf)
+            ag_free(heap, (void *)branch->leaves[at], sizeof(ag_leaf));
+    if (branch != &empty_branch)
+        ag_free(heap, (void *)branch, sizeof(ag_branch));
+}
+
+void ag_mapping_release(ag_mapping *mapping)
+{
+    ag_heap *heap = mapping->heap;
+    AG_EACH_LINK(link, &mapping->replaced) {
+        ag_snapshot *snapshot = AG_CONTAINER(link, ag_snapshot, by_age);
+        free_nodes(heap, snapshot->dead_leaves, sizeof(ag_leaf));
+        free_nodes(heap, snapshot->dead_branches, sizeof(ag_branch));
+        ag_free(heap, snapshot, snapshot->size);
+    }
+    ag_snapshot *newest = ag_mapping_newest(mapping);
+    for (uint32_t root = 0; root < ag_root_count(newest); root++)
+        free_branch(heap, newest->roots[root]);
+    ag_free(heap, newest, newest->size);
+    while (mapping->pages) {
+        ag_page_table *table = mapping->pages;
+        mapping->pages = table->older;
+        ag_free(heap, table, page_table_bytes(table->capacity));
+    }
+    ag_pool_release(&mapping->leaves, heap);
+    ag_pool_release(&mapping->branches, heap);
+    ag_pool_release(&mapping->snapshots, heap);
+    ag_handles_release(&mapping->handles);
+}
+
+/* Counts a node each time the slots step into another, which is exact for a sorted plan. */
+void ag_commit_need_slot(ag_commit_need *need, uint32_t slot)
+{
+    bool first = need->slot_count == 0;
+    uint32_t step = slot ^ need->last_slot;
+    need->last_slot = slot;
+    need->slot_count = AG_MAX(need->slot_count, slot + 1);
+    if ((first || step >> AG_LEAF_SHIFT) && need->leaves < AG_MAX_SPRITES)
+        need->leaves++;
+    if ((first || step >> AG_BRANCH_SHIFT) && need->branches < AG_MAX_SPRITES)
+        need->branches++;
+}
+
+static uint32_t leaves_needed(const ag_commit_need *need)
+{
+    return AG_MIN(need->leaves, ag_divide_up(need->slot_count, AG_LEAF_SLOTS));
+}
+
+static uint32_t branches_needed(const ag_commit_need *need)
+{
+    return AG_MIN(need->branches, ag_divide_up(need->slot_count, AG_BRANCH_SLOTS));
+}
+
+/* Any pending commit may come after the one that adds roots, so all promised snapshots grow. */
+static bool make_room_for_roots(ag_mapping *mapping, uint32_t roots)
+{
+    if (snapshot_bytes(roots) <= mapping->snapshots.block_size)
+        return true;
+    ag_pool larger = {.block_size = snapshot_bytes(roots + roots / 4)};
+    if (!ag_pool_promise(&larger, mapping->heap, mapping->snapshots.promised)) {
+        ag_pool_release(&larger, mapping->heap);
+        return false;
+    }
+    ag_pool_release(&mapping->snapshots, mapping->heap);
+    mapping->snapshots = larger;
+    return true;
+}
+
+ag_status ag_mapping_promise(ag_mapping *mapping, const ag_commit_need *need)
+{
+    ag_heap *heap = mapping->heap;
+    if (make_room_for_roots(mapping, ag_divide_up(need->slot_count, AG_BRANCH_SLOTS)) &&
+        ag_pool_promise(&mapping->snapshots, heap, 1)) {
+        if (ag_pool_promise(&mapping->branches, heap, branches_needed(need))) {
+            if (ag_pool_promise(&mapping->leaves, heap, leaves_needed(need)))
+                return AG_OK;
+            mapping->branches.promised -= branches_needed(need);
+        }
+        mapping->snapshots.promised--;
+    }
+    ag_pool_trim(&mapping->leaves, heap);
+    ag_pool_trim(&mapping->branches, heap);
+    return AG_OUT_OF_MEMORY;
+}
+
+void ag_mapping_withdraw(ag_mapping *mapping, const ag_commit_need *need)
+{
+    mapping->snapshots.promised--;
+    mapping->branches.promised -= branches_needed(need);
+    mapping->leaves.promised -= leaves_needed(need);
+}
+
+ag_snapshot *ag_mapping_draft(ag_mapping *mapping, const ag_commit_need *need)
+{
+    const ag_snapshot *newest = ag_mapping_newest(mapping);
+    ag_snapshot *draft = ag_pool_take(&mapping->snapshots);
+    start_snapshot(mapping, draft, newest->epoch + 1, AG_MAX(newest->slot_count, need->slot_count));
+    uint32_t shared = ag_root_count(newest);
+    memcpy(draft->roots, newest->roots, shared * sizeof(ag_branch *));
+    for (uint32_t root = shared; root < ag_root_count(draft); root++)
+        draft->roots[root] = &empty_branch;
+    return draft;
+}
+
+/* The draft's own copy of a node, made if it still shares the published one. */
+static void *own(ag_mapping *mapping, const ag_snapshot *draft, const ag_node *node, ag_pool *pool,
+                 ag_node **dead)
+{
+    if (node->born == draft->epoch)
+        return (void *)node;
+    ag_node *copy = memcpy(ag_pool_take(pool), node, pool->block_size);
+    copy->born = draft->epoch;
+    if (node->born) {
+        ((ag_node *)node)->next_dead = *dead;
+        *dead = (ag_node *)node;
+        ag_mapping_newest(mapping)->retired_bytes += pool->block_size;
+    }
+    return copy;
+}
+
+ag_record *ag_mapping_edit(ag_mapping *mapping, ag_snapshot *draft, uint32_t slot)
+{
+    ag_snapshot *newest = ag_mapping_newest(mapping);
+    const ag_branch **root = &draft->roots[slot >> AG_BRANCH_SHIFT];
+    ag_branch *branch =
+        own(mapping, draft, &(*root)->node, &mapping->branches, &newest->dead_branches);
+    *root = branch;
+    const ag_leaf **twig = &branch->leaves[(slot >> AG_LEAF_SHIFT) % AG_BRANCH_LEAVES];
+    ag_leaf *leaf = own(mapping, draft, &(*twig)->node, &mapping->leaves, &newest->dead_leaves);
+    *twig = leaf;
+    leaf->changed[slot % AG_LEAF_SLOTS] = draft->epoch;
+    return &leaf->records[slot % AG_LEAF_SLOTS];
+}
+
+void ag_mapping_publish(ag_mapping *mapping, ag_snapshot *draft)
+{
+    ag_snapshot *replaced = ag_mapping_newest(mapping);
+    /* [publish] Release; pairs with the acquire in ag_read_begin().
+     * Without it a reader could see the draft with half-written leaves, or its pixels unwritten. */
+    atomic_store_explicit(&mapping->current, draft, memory_order_release);
+    ag_grace_stamp(&mapping->grace);
+    replaced->retired_bytes += replaced->size;
+    mapping->retired_bytes += replaced->retired_bytes;
+    ag_list_insert_before(&mapping->replaced, &replaced->by_age);
+}

@@ -1,0 +1,96 @@
+/* A snapshot is a tree of three levels, indexed by slot: roots, branches and leaves of records.
+ * A commit copies the path to each record that it changes and shares the rest, so nothing that a
+ * reader reads is written once it has been published. */
+#ifndef AG_MAPPING_TREE_H
+#define AG_MAPPING_TREE_H
+
+#include "atlasgate/snapshot.h"
+#include "base/geometry.h"
+#include "base/heap.h"
+#include "base/list.h"
+
+#include <stdalign.h>
+
+enum {
+    AG_LEAF_SHIFT = 5,
+    AG_LEAF_SLOTS = 1 << AG_LEAF_SHIFT,
+    AG_BRANCH_SHIFT = 12,
+    AG_BRANCH_SLOTS = 1 << AG_BRANCH_SHIFT,
+    AG_BRANCH_LEAVES = AG_BRANCH_SLOTS / AG_LEAF_SLOTS,
+};
+
+/* Half a cache line. */
+typedef struct ag_record {
+    uint32_t stamp;    /* see ag_present_stamp(); a sprite that has gone leaves its generation */
+    uint16_t page_row; /* in the snapshot's `pages`: the page's index plus one, or 0 for none */
+    uint8_t levels;
+    uint8_t flags; /* as in ag_location */
+    ag_box rect, region;
+    uint64_t user_data;
+} ag_record;
+
+typedef struct ag_node {
+    struct ag_node *next_dead; /* the owner's */
+    uint64_t born;             /* so also the last epoch in which anything under it changed */
+} ag_node;
+
+typedef struct ag_leaf {
+    ag_node node;
+    alignas(sizeof(ag_record)) ag_record records[AG_LEAF_SLOTS];
+    uint64_t changed[AG_LEAF_SLOTS]; /* epochs */
+} ag_leaf;
+
+typedef struct ag_branch {
+    ag_node node;
+    const ag_leaf *leaves[AG_BRANCH_LEAVES];
+} ag_branch;
+
+/* What a lookup needs to know of a page. */
+typedef struct ag_page_row {
+    float size[4]; /* width, height, width, height: what the edges are divided by */
+    uint32_t id;
+    uint16_t index;
+} ag_page_row;
+
+struct ag_snapshot {
+    uint64_t epoch;
+    uint64_t tag_bits;
+    const ag_page_row *pages;
+    const ag_mapping *mapping;
+    uint32_t slot_count; /* no later slot has ever shown a sprite */
+
+    /* A line of its own, so that writing here does not disturb lookups. */
+    alignas(AG_CACHE_LINE) atomic_size_t holders;
+    /* The owner's. What is "dead" is shown here, and by no newer snapshot that is still alive. */
+    ag_link by_age;
+    ag_node *dead_leaves, *dead_branches;
+    uint32_t dead_regions; /* a list of the gate's */
+    uint32_t size;
+    size_t retired_bytes; /* what the commit that replaced it left for a grace period */
+
+    alignas(AG_CACHE_LINE) const ag_branch *roots[];
+};
+
+static inline const ag_leaf *ag_leaf_of(const ag_snapshot *snapshot, uint32_t slot)
+{
+    const ag_branch *branch = snapshot->roots[slot >> AG_BRANCH_SHIFT];
+    return branch->leaves[(slot >> AG_LEAF_SHIFT) % AG_BRANCH_LEAVES];
+}
+
+/* `slot` is below the snapshot's count. */
+static inline const ag_record *ag_record_of(const ag_snapshot *snapshot, uint32_t slot)
+{
+    return &ag_leaf_of(snapshot, slot)->records[slot % AG_LEAF_SLOTS];
+}
+
+static inline bool ag_record_is_visible(const ag_record *record)
+{
+    return record->stamp & 1;
+}
+
+static inline uint32_t ag_root_count(const ag_snapshot *snapshot)
+{
+    return ag_divide_up(snapshot->slot_count, AG_BRANCH_SLOTS);
+}
+
+#endif
