@@ -1,0 +1,167 @@
+/* A gate's own life, its pages and handles, reclamation and statistics. */
+#include "base/desc.h"
+#include "gate/state.h"
+
+ag_status ag_gate_create(const ag_gate_desc *desc, ag_gate **gate)
+{
+    ag_gate_desc known;
+    if (!gate)
+        return AG_BAD_ARGUMENT;
+    *gate = NULL;
+    if (!ag_desc_read(&known, sizeof known, desc))
+        return AG_BAD_ARGUMENT;
+    ag_logger logger = ag_logger_from(known.logger);
+    if (known.flags)
+        return AG_REFUSE(&logger, AG_BAD_ARGUMENT, "unknown gate flags %#x", known.flags);
+    void *memory;
+    ag_status status = ag_alloc_with_heap(known.allocator, sizeof(ag_gate), &memory);
+    if (status != AG_OK)
+        return status;
+    ag_gate *made = memory;
+    made->logger = logger;
+    made->regions.heap = made->tickets.heap = &made->heap;
+    status = ag_mapping_init(&made->mapping, &made->heap);
+    if (status == AG_OK)
+        *gate = made;
+    else
+        ag_free_with_heap(made, sizeof *made);
+    return status;
+}
+
+ag_status ag_gate_await_readers(const ag_gate *gate)
+{
+    if (ag_rcu_inside())
+        return AG_REFUSE(&gate->logger, AG_WOULD_DEADLOCK, "cannot wait inside a read section");
+    /* Counted before, so as not to wait in vain, and after, for an acquire that was under way. */
+    if (!ag_mapping_take_census(&gate->mapping).held) {
+        ag_rcu_synchronize();
+        if (!ag_mapping_take_census(&gate->mapping).held)
+            return AG_OK;
+    }
+    return AG_REFUSE(&gate->logger, AG_BUSY, "a snapshot is still held");
+}
+
+void ag_gate_free(ag_gate *gate)
+{
+    ag_tickets_release(&gate->tickets);
+    ag_regions_release(&gate->regions);
+    ag_mapping_release(&gate->mapping);
+    ag_chunks_release(&gate->slots, &gate->heap, sizeof(ag_gate_slot));
+    ag_free_with_heap(gate, sizeof *gate);
+}
+
+ag_status ag_gate_destroy(ag_gate *gate)
+{
+    ag_status status = gate ? ag_gate_await_readers(gate) : AG_OK;
+    if (gate && status == AG_OK)
+        ag_gate_free(gate);
+    return status;
+}
+
+const ag_mapping *ag_gate_mapping(const ag_gate *gate)
+{
+    return &gate->mapping;
+}
+
+ag_status ag_gate_open_page(ag_gate *gate, uint32_t width, uint32_t height, ag_page *page)
+{
+    if (!gate || !page)
+        return AG_BAD_ARGUMENT;
+    if (!width || !height)
+        return AG_REFUSE(&gate->logger, AG_BAD_ARGUMENT, "a page of %ux%u is empty", width, height);
+    if (width > AG_MAX_PAGE_SIDE || height > AG_MAX_PAGE_SIDE)
+        return AG_REFUSE(&gate->logger, AG_LIMIT, "a page of %ux%u is past AG_MAX_PAGE_SIDE", width,
+                         height);
+    ag_page next;
+    if (ag_regions_next_page(&gate->regions, width, height, &next) != AG_OK)
+        return AG_REFUSE(&gate->logger, AG_LIMIT, "no more pages can be opened");
+    ag_status status = ag_mapping_describe_page(&gate->mapping, next);
+    if (status == AG_OK)
+        status = ag_regions_open_page(&gate->regions, next);
+    if (status == AG_OK)
+        *page = next;
+    return status;
+}
+
+ag_status ag_gate_close_page(ag_gate *gate, uint32_t page_id)
+{
+    if (!gate)
+        return AG_BAD_ARGUMENT;
+    ag_gate_page *page = ag_regions_find_page(&gate->regions, page_id);
+    if (!page)
+        return AG_REFUSE(&gate->logger, AG_STALE_HANDLE, "page %u is not open", page_id);
+    ag_regions_close_page(&gate->regions, page);
+    return AG_OK;
+}
+
+ag_status ag_gate_make_sprite(ag_gate *gate, ag_sprite *sprite)
+{
+    return gate && sprite ? ag_handles_make(&gate->mapping.handles, sprite) : AG_BAD_ARGUMENT;
+}
+
+ag_status ag_gate_reclaim(ag_gate *gate)
+{
+    if (!gate)
+        return AG_BAD_ARGUMENT;
+    if (ag_rcu_inside())
+        return AG_REFUSE(&gate->logger, AG_WOULD_DEADLOCK, "cannot reclaim inside a read section");
+    ag_grace *grace = &gate->mapping.grace;
+    uint64_t stamp = ag_grace_newest(grace);
+    if (ag_grace_passed(grace) < stamp) {
+        ag_rcu_synchronize();
+        ag_grace_pass(grace, stamp);
+    }
+    return AG_OK;
+}
+
+static void bequeath_regions(void *user, ag_region_id id, ag_snapshot *heir)
+{
+    ag_regions *regions = user;
+    while (id) {
+        ag_region *region = ag_region_at(regions, id);
+        ag_region_id next = region->next;
+        if (heir && region->born <= heir->epoch) {
+            region->next = heir->dead_regions;
+            heir->dead_regions = id;
+        } else {
+            ag_regions_abandon(regions, id);
+        }
+        id = next;
+    }
+}
+
+size_t ag_gate_take_freed(ag_gate *gate, ag_freed *freed, size_t capacity)
+{
+    gate->holders_keep_snapshots =
+        ag_mapping_collect(&gate->mapping, bequeath_regions, &gate->regions);
+    size_t count = 0;
+    while (count < capacity && ag_regions_take_freed(&gate->regions, &freed[count]))
+        count++;
+    return count;
+}
+
+ag_status ag_gate_get_stats(const ag_gate *gate, ag_gate_stats *stats)
+{
+    if (!gate)
+        return AG_BAD_ARGUMENT;
+    const uint64_t *area = gate->regions.area;
+    ag_mapping_census census = ag_mapping_take_census(&gate->mapping);
+    ag_gate_stats known = {
+        .pages = gate->regions.page_count,
+        .sprites = gate->visible_sprites,
+        .pending_tickets = gate->pending_tickets,
+        .epoch = ag_mapping_newest(&gate->mapping)->epoch,
+        .generation = gate->committed_generation,
+        .total_area = gate->regions.total_area,
+        .live_area = area[AG_REGION_LIVE],
+        .reserved_area = area[AG_REGION_RESERVED] + area[AG_REGION_UNSEEN],
+        .waiting_area = area[AG_REGION_RETIRED] + area[AG_REGION_RETURNED],
+        .held_snapshots = census.held,
+        .retired_bytes = census.retired_bytes,
+        .memory_bytes = ag_heap_bytes(&gate->heap),
+    };
+    known.free_area = known.total_area - known.live_area - known.reserved_area - known.waiting_area;
+    if (!ag_desc_write(stats, &known, sizeof known))
+        return AG_REFUSE(&gate->logger, AG_BAD_ARGUMENT, "the statistics' struct_size is not set");
+    return AG_OK;
+}
