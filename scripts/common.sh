@@ -25,7 +25,7 @@ configure() {
 
 # compile NAME [TARGET...]: shows progress on a terminal, and elsewhere only a failure.
 compile() {
-    local command=(ninja -C "$root/build-$1" -j "$(nproc)" "${@:2}")
+    local command=(flock "$root/build-$1" ninja -C "$root/build-$1" -j "$(nproc)" "${@:2}")
     if [[ -t 2 ]]; then
         "${command[@]}" >&2
     else

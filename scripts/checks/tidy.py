@@ -6,10 +6,12 @@ compiles the file.) A source outside the build is checked as a user of the publi
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 
@@ -27,16 +29,20 @@ def write_database(build: Path, sources: list[Path], folder: Path) -> None:
     (folder / "compile_commands.json").write_text(json.dumps(entries))
 
 
-def findings(database: str, source: Path) -> str:
+def findings(database: str, source: Path) -> list[str]:
     command = ["clang-tidy", "--quiet", "-p", database, "--extra-arg=-w", str(source)]
     result = subprocess.run(command, text=True, capture_output=True)
-    return result.stdout + result.stderr if result.returncode else ""
+    if result.returncode == 0:
+        return []
+    return re.split(r"(?m)^(?=\S+: error: )", result.stdout or result.stderr or f"{source} failed")
 
 
 def main(build: Path, sources: list[Path]) -> str:
     with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(os.cpu_count()) as pool:
         write_database(build, sources, Path(database))
-        return "".join(pool.map(lambda source: findings(database, source), sources))
+        found = pool.map(lambda source: findings(database, source), sources)
+        # A finding in a header comes from every source that includes it.
+        return "".join(dict.fromkeys(chain.from_iterable(found)))
 
 
 if __name__ == "__main__":
