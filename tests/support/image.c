@@ -1,0 +1,148 @@
+#include "support/image.h"
+
+#include "support/must_allocate.h"
+#include "support/rng.h"
+
+#include <string.h>
+
+/* One level of an image. */
+typedef struct pattern {
+    uint64_t seed;
+    ag_block block;
+    uint32_t columns, rows; /* blocks */
+} pattern;
+
+typedef struct owned_image {
+    ag_sprite_desc desc;
+    ag_mip mips[AG_MAX_LEVELS];
+    uint8_t pixels[];
+} owned_image;
+
+static uint32_t blocks_along(uint32_t texels, uint32_t level, uint32_t block_side)
+{
+    uint32_t side = texels >> level ? texels >> level : 1;
+    return texels ? (side + block_side - 1) / block_side : 0;
+}
+
+static pattern pattern_of(ag_format format, uint32_t level, uint32_t width, uint32_t height,
+                          uint64_t name)
+{
+    ag_block block = ag_format_block(format);
+    return (pattern){rng_mix(rng_mix(name + 1) + level), block,
+                     blocks_along(width, level, block.width),
+                     blocks_along(height, level, block.height)};
+}
+
+static uint8_t *write_block(const pattern *image, uint64_t x, uint64_t y, uint8_t *out)
+{
+    uint64_t word = rng_mix(image->seed + (y << 32 | x));
+    for (uint32_t i = 0; i < image->block.bytes; i++) {
+        if (i == sizeof word)
+            word = rng_mix(word);
+        *out++ = (uint8_t)(word >> (i % sizeof word * 8));
+    }
+    return out;
+}
+
+void image_write(ag_format format, uint32_t level, uint32_t width, uint32_t height, uint64_t name,
+                 void *pixels, size_t stride)
+{
+    pattern image = pattern_of(format, level, width, height, name);
+    for (uint32_t y = 0; y < image.rows; y++) {
+        uint8_t *out = (uint8_t *)pixels + y * stride;
+        for (uint32_t x = 0; x < image.columns; x++)
+            out = write_block(&image, x, y, out);
+    }
+}
+
+ag_sprite_desc *image_create(ag_format format, uint32_t levels, uint32_t width, uint32_t height,
+                             uint64_t name)
+{
+    size_t strides[AG_MAX_LEVELS], starts[AG_MAX_LEVELS + 1] = {0};
+    levels = levels ? levels : 1;
+    for (uint32_t level = 0; level < levels; level++) {
+        pattern image = pattern_of(format, level, width, height, name);
+        strides[level] = (size_t)image.columns * image.block.bytes;
+        starts[level + 1] = starts[level] + strides[level] * image.rows;
+    }
+    owned_image *owned = must_allocate(1, sizeof *owned + starts[levels]);
+    for (uint32_t level = 0; level < levels; level++) {
+        owned->mips[level].pixels = owned->pixels + starts[level];
+        image_write(format, level, width, height, name, owned->pixels + starts[level],
+                    strides[level]);
+    }
+    owned->desc = (ag_sprite_desc){.struct_size = sizeof owned->desc,
+                                   .width = width,
+                                   .height = height,
+                                   .pixels = owned->pixels,
+                                   .mips = levels > 1 ? &owned->mips[1] : NULL,
+                                   .user_data = name};
+    return &owned->desc;
+}
+
+void image_free(void *desc)
+{
+    free(desc);
+}
+
+static uint64_t clamp(int64_t value, uint32_t count)
+{
+    return value < 0 ? 0 : value >= count ? count - 1 : (uint64_t)value;
+}
+
+/* Checks `region`, or only the image if that is NULL. */
+static size_t count_wrong_at(const page_view *page, const ag_location *location,
+                             const ag_rect *region, uint32_t level)
+{
+    ag_rect rect = location->rect;
+    bool turned = location->flags & AG_LOCATION_ROTATED;
+    pattern image = pattern_of(page->format, level, turned ? rect.height : rect.width,
+                               turned ? rect.width : rect.height, location->user_data);
+    ag_block block = image.block;
+    /* The image's first texel keeps its corner of `rect` at every level. */
+    ag_rect placed = {(rect.x >> level) / block.width, (rect.y >> level) / block.height,
+                      image.columns, image.rows};
+    if (turned)
+        placed = (ag_rect){((rect.x + rect.width) >> level) - image.rows, placed.y, image.rows,
+                           image.columns};
+    ag_rect area = placed;
+    if (region)
+        area = (ag_rect){(region->x >> level) / block.width, (region->y >> level) / block.height,
+                         (region->width >> level) / block.width,
+                         (region->height >> level) / block.height};
+    if (level >= page->levels)
+        return (size_t)area.width * area.height;
+
+    size_t wrong = 0;
+    for (int64_t y = area.y; y < area.y + area.height; y++) {
+        const uint8_t *row = page->pixels[level] + y * page->strides[level];
+        uint64_t down = clamp(y - placed.y, placed.height);
+        for (int64_t x = area.x; x < area.x + area.width; x++) {
+            uint64_t across = clamp(x - placed.x, placed.width);
+            uint8_t expected[16];
+            write_block(&image, turned ? down : across, turned ? placed.width - 1 - across : down,
+                        expected);
+            wrong += memcmp(row + x * block.bytes, expected, block.bytes) != 0;
+        }
+    }
+    return wrong;
+}
+
+static size_t count_wrong(const page_view *page, const ag_location *location, const ag_rect *region)
+{
+    size_t wrong = 0;
+    if (location->rect.width && location->rect.height)
+        for (uint32_t level = 0; level == 0 || level < location->levels; level++)
+            wrong += count_wrong_at(page, location, region, level);
+    return wrong;
+}
+
+size_t image_count_wrong(const page_view *page, const ag_location *location)
+{
+    return count_wrong(page, location, NULL);
+}
+
+size_t image_count_wrong_in_region(const page_view *page, const ag_sprite_info *info)
+{
+    return count_wrong(page, &info->location, &info->region);
+}
