@@ -1,0 +1,52 @@
+/* The room that an image takes. A region is whole cells, so at every level it is whole blocks and
+ * shares no texel with a neighbour. */
+#include "base/geometry.h"
+#include "pixels/pixels.h"
+
+ag_pixel_rules ag_pixel_rules_for(ag_format format, uint32_t levels, uint32_t gutter, bool srgb,
+                                  bool premultiplied)
+{
+    ag_block block = ag_format_block(format);
+    uint32_t shift = levels - 1;
+    return (ag_pixel_rules){.format = format,
+                            .block = block,
+                            .levels = levels,
+                            .cell_width = block.width << shift,
+                            .cell_height = block.height << shift,
+                            .pad_x = ag_round_up(gutter, block.width) << shift,
+                            .pad_y = ag_round_up(gutter, block.height) << shift,
+                            .srgb = srgb,
+                            .premultiplied = premultiplied};
+}
+
+bool ag_pixel_rules_can_rotate(const ag_pixel_rules *rules)
+{
+    return rules->block.width == 1 && rules->block.height == 1;
+}
+
+ag_rect ag_region_around(const ag_pixel_rules *rules, uint32_t width, uint32_t height)
+{
+    return (ag_rect){0, 0, ag_round_up(width, rules->cell_width) + 2 * rules->pad_x,
+                     ag_round_up(height, rules->cell_height) + 2 * rules->pad_y};
+}
+
+ag_rect ag_upload_rect(const ag_upload *upload, ag_rect region)
+{
+    const ag_pixel_rules *rules = upload->rules;
+    /* The image's first texel lies in the corner of a cell, so that its levels line up. Turning
+     * takes that corner to the right. */
+    if (upload->rotated)
+        return (ag_rect){region.x + region.width - rules->pad_x - upload->height,
+                         region.y + rules->pad_y, upload->height, upload->width};
+    return (ag_rect){region.x + rules->pad_x, region.y + rules->pad_y, upload->width,
+                     upload->height};
+}
+
+size_t ag_region_bytes(const ag_pixel_rules *rules, ag_rect region)
+{
+    size_t columns = region.width / rules->block.width, rows = region.height / rules->block.height;
+    size_t blocks = 0;
+    for (uint32_t level = 0; level < rules->levels; level++)
+        blocks += (columns >> level) * (rows >> level);
+    return blocks * rules->block.bytes;
+}

@@ -1,0 +1,151 @@
+/* Writing one level of a region: the image, turned if need be, and the gutter around it.
+ * The destination may be write-combined memory, so gutters are made from the source too. */
+#include "base/geometry.h"
+#include "pixels/paint.h"
+#include "pixels/pixels.h"
+
+#include <string.h>
+
+/* These are compiled once for each size of block, which makes a block's copy one instruction. */
+#define FOR_EACH_SIZE __attribute__((always_inline)) static inline
+
+enum { TURN_TILE = 32 }; /* blocks a side, so that the rows it reads stay in the cache */
+
+/* All in blocks, and as it will lie on the page. */
+typedef struct canvas {
+    uint8_t *destination;
+    size_t stride;
+    size_t left, width, right; /* gutter, image, gutter */
+    size_t top, height, bottom;
+    const uint8_t *source;  /* of the image's top left block */
+    ptrdiff_t across, down; /* bytes in the source from a block to its neighbours on the page */
+    bool turned, clear;
+    ag_paint paint; /* if `clear` */
+} canvas;
+
+/* Writes `count` blocks of gutter, from blocks of the image that are `step` bytes apart. */
+FOR_EACH_SIZE void write_gutter(const canvas *job, uint8_t *to, const uint8_t *from, ptrdiff_t step,
+                                size_t count, size_t bytes)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t block[2] = {0}, keep[2] = {0}, set[2] = {0};
+        memcpy(block, from + (ptrdiff_t)i * step, bytes);
+        if (job->clear) {
+            memcpy(keep, job->paint.keep, bytes);
+            memcpy(set, job->paint.set, bytes);
+            block[0] = (block[0] & keep[0]) | set[0];
+            block[1] = (block[1] & keep[1]) | set[1];
+        }
+        memcpy(to + i * bytes, block, bytes);
+    }
+}
+
+/* All but the image itself, if that is turned. */
+FOR_EACH_SIZE void write_row(const canvas *job, uint8_t *to, const uint8_t *from, bool in_image,
+                             size_t bytes)
+{
+    write_gutter(job, to, from, 0, job->left, bytes);
+    to += job->left * bytes;
+    if (!job->turned && (in_image || !job->clear))
+        memcpy(to, from, job->width * bytes);
+    else if (!in_image)
+        write_gutter(job, to, from, job->across, job->width, bytes);
+    write_gutter(job, to + job->width * bytes, from + (ptrdiff_t)(job->width - 1) * job->across, 0,
+                 job->right, bytes);
+}
+
+FOR_EACH_SIZE void write_turned_image(const canvas *job, size_t bytes)
+{
+    uint8_t *image = job->destination + job->top * job->stride + job->left * bytes;
+    for (size_t top = 0; top < job->height; top += TURN_TILE) {
+        for (size_t left = 0; left < job->width; left += TURN_TILE) {
+            size_t right = AG_MIN(left + TURN_TILE, job->width);
+            for (size_t y = top; y < AG_MIN(top + TURN_TILE, job->height); y++)
+                for (size_t x = left; x < right; x++)
+                    memcpy(image + y * job->stride + x * bytes,
+                           job->source + (ptrdiff_t)y * job->down + (ptrdiff_t)x * job->across,
+                           bytes);
+        }
+    }
+}
+
+FOR_EACH_SIZE void write_region(const canvas *job, size_t bytes)
+{
+    const uint8_t *last_row = job->source + (ptrdiff_t)(job->height - 1) * job->down;
+    size_t row = 0;
+    for (size_t y = 0; y < job->top; y++)
+        write_row(job, job->destination + row++ * job->stride, job->source, false, bytes);
+    for (size_t y = 0; y < job->height; y++)
+        write_row(job, job->destination + row++ * job->stride,
+                  job->source + (ptrdiff_t)y * job->down, true, bytes);
+    for (size_t y = 0; y < job->bottom; y++)
+        write_row(job, job->destination + row++ * job->stride, last_row, false, bytes);
+    if (job->turned)
+        write_turned_image(job, bytes);
+}
+
+static void lay_out_image(canvas *job, const ag_upload *upload, uint32_t level, size_t columns)
+{
+    const ag_pixel_rules *rules = upload->rules;
+    const ag_pixel_level *image = &upload->levels[level];
+    size_t pad = (rules->pad_x >> level) / rules->block.width;
+    job->top = (rules->pad_y >> level) / rules->block.height;
+    job->turned = upload->rotated;
+    if (job->turned) {
+        job->width = image->height;
+        job->height = image->width;
+        job->left = columns - pad - job->width;
+        job->source = image->pixels + (ptrdiff_t)(image->height - 1) * image->stride;
+        job->across = -image->stride;
+        job->down = rules->block.bytes;
+    } else {
+        job->width = ag_divide_up(image->width, rules->block.width);
+        job->height = ag_divide_up(image->height, rules->block.height);
+        job->left = pad;
+        job->source = image->pixels;
+        job->across = rules->block.bytes;
+        job->down = image->stride;
+    }
+    job->clear = upload->clear_gutter;
+    if (job->clear)
+        job->paint = ag_paint_clear(rules);
+}
+
+void ag_op_write_pixels(const ag_op *op, uint32_t level, void *destination, size_t stride)
+{
+    const ag_upload *upload = op && op->kind == AG_OP_UPLOAD ? op->upload : NULL;
+    if (!upload || !destination || level >= upload->rules->levels)
+        return;
+    ag_block block = upload->rules->block;
+    size_t columns = (op->region.width >> level) / block.width;
+    size_t rows = (op->region.height >> level) / block.height;
+
+    canvas job = {.destination = destination, .stride = stride};
+    if (upload->poison) {
+        /* An image of one block, whose gutter fills the region. */
+        job.source = ag_paint_poison(upload->rules->format);
+        job.width = job.height = 1;
+    } else {
+        lay_out_image(&job, upload, level, columns);
+    }
+    job.right = columns - job.left - job.width;
+    job.bottom = rows - job.top - job.height;
+
+    switch (block.bytes) {
+    case 1:
+        write_region(&job, 1);
+        break;
+    case 2:
+        write_region(&job, 2);
+        break;
+    case 4:
+        write_region(&job, 4);
+        break;
+    case 8:
+        write_region(&job, 8);
+        break;
+    default:
+        write_region(&job, AG_MAX_BLOCK_BYTES);
+        break;
+    }
+}
