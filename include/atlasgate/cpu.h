@@ -10,8 +10,9 @@ extern "C" {
 
 typedef struct ag_cpu ag_cpu;
 
-/** Creates a back end for one atlas at a time. Pages come from `allocator`, which may be NULL.
- *  Errors:  AG_OUT_OF_MEMORY.
+/** Creates a back end for one atlas at a time: a second is refused with AG_BUSY.
+ *  Pages come from `allocator`, which may be NULL.
+ *  Errors:  AG_BAD_ARGUMENT, AG_OUT_OF_MEMORY.
  *  Threads: any. */
 AG_API ag_status ag_cpu_create(const ag_allocator *allocator, ag_cpu **cpu);
 
@@ -25,8 +26,9 @@ AG_API ag_status ag_cpu_destroy(ag_cpu *cpu);
 AG_API const ag_backend *ag_cpu_backend(ag_cpu *cpu);
 
 /** The first block of one level of a page, with `*stride` bytes from one row of blocks to the
- *  next; NULL if there is no such page or level. Ask only for a page that a snapshot of yours
- *  shows, and read only the regions it shows: workers may be writing the rest.
+ *  next (rows are padded); NULL if there is no such page or level.
+ *  Ask only for a page that a snapshot of yours shows, and read only the regions it shows:
+ *  workers may be writing the rest.
  *  Threads: any. Never blocks. */
 AG_API const void *ag_cpu_page_pixels(const ag_cpu *cpu, uint32_t page_index, uint32_t level,
                                       size_t *stride);
