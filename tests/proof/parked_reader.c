@@ -1,0 +1,28 @@
+#include "parked_reader.h"
+
+#include "require.h"
+
+static void *stay_inside(void *argument)
+{
+    parked_reader *reader = argument;
+    reader->snapshot = ag_read_begin(reader->mapping);
+    pthread_barrier_wait(&reader->meeting);
+    pthread_barrier_wait(&reader->meeting);
+    ag_read_end(reader->snapshot);
+    return NULL;
+}
+
+void park_reader(parked_reader *reader, const ag_mapping *mapping)
+{
+    reader->mapping = mapping;
+    REQUIRE_EQUAL(pthread_barrier_init(&reader->meeting, NULL, 2), 0);
+    REQUIRE_EQUAL(pthread_create(&reader->thread, NULL, stay_inside, reader), 0);
+    pthread_barrier_wait(&reader->meeting);
+}
+
+void unpark_reader(parked_reader *reader)
+{
+    pthread_barrier_wait(&reader->meeting);
+    pthread_join(reader->thread, NULL);
+    pthread_barrier_destroy(&reader->meeting);
+}

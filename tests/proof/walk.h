@@ -1,0 +1,58 @@
+/* What the random walks over a gate and over an atlas share. */
+#ifndef AG_TESTS_PROOF_WALK_H
+#define AG_TESTS_PROOF_WALK_H
+
+#include "seeds.h"
+#include "support/counting_allocator.h"
+#include "support/rng.h"
+
+/* Which allocations of a walk fail. All zeros is none. */
+typedef struct famine {
+    size_t nth;       /* the first to fail, from 1 */
+    bool lasts;       /* so do all after it, for a while */
+    uint32_t percent; /* of the steps begin a short famine of their own */
+} famine;
+
+/* How often each status was answered, so that a test can require its walks to have met them. */
+typedef struct tally {
+    uint64_t statuses[64];
+    uint64_t starved[32]; /* refusals for lack of memory, by the walk's own number for the call */
+    uint64_t events[16], scratch_copies; /* an atlas's */
+} tally;
+
+static inline void famine_begin(famine plan, counting_allocator *allocator)
+{
+    if (plan.nth)
+        (plan.lasts ? counting_allocator_fail_from : counting_allocator_fail_nth)(allocator,
+                                                                                  plan.nth);
+}
+
+/* Called before each step. */
+static inline void famine_maybe_renew(famine plan, counting_allocator *allocator, rng *random)
+{
+    if (!plan.percent)
+        return;
+    if (rng_chance(random, plan.percent))
+        famine_begin((famine){rng_between(random, 1, 4), rng_chance(random, 50), 0}, allocator);
+    else if (rng_chance(random, 30))
+        counting_allocator_stop_failing(allocator);
+}
+
+/* Repeats a walk with allocation 1, 2, ... failing, until it makes no more than that. */
+static inline void fail_each_allocation(bool (*walk)(uint64_t, unsigned, famine, tally *),
+                                        uint64_t seed, unsigned steps, bool lasts, tally *met)
+{
+    famine hunger = {.nth = 1, .lasts = lasts};
+    do
+        narrate("---- allocation %zu fails", hunger.nth);
+    while (walk(seed, steps, hunger, met) && hunger.nth++);
+}
+
+static inline void require_all_met(const tally *met, status_set statuses)
+{
+    for (unsigned status = 0; status < COUNT_OF(met->statuses); status++)
+        if ((statuses & ONLY(status)) && !met->statuses[status])
+            fail_msg("no walk met \"%s\"", ag_status_text((ag_status)status));
+}
+
+#endif

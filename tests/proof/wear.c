@@ -1,0 +1,17 @@
+#include "wear.h"
+
+#include "mapping/mapping.h"
+#include "require.h"
+
+ag_sprite wear_out_slot(const ag_mapping *mapping, uint32_t uses_left)
+{
+    ag_handles *handles = (ag_handles *)&mapping->handles;
+    ag_sprite sprite;
+    REQUIRE_OK(ag_handles_make(handles, &sprite));
+    uint32_t slot = AG_SPRITE_SLOT(sprite);
+    /* Killing a later handle of the slot skips the generations between. */
+    sprite = ag_sprite_from(handles->tag_bits, AG_LAST_GENERATION - uses_left, slot);
+    ag_handles_kill(handles, sprite);
+    ag_handles_recycle(handles, sprite);
+    return sprite;
+}
