@@ -1,0 +1,100 @@
+/* A rectangle as its distances from the four edges of the largest page, in one word.
+ *
+ * In this form every side behaves alike: an intersection is the larger of each pair of lanes, and
+ * one rectangle holds another if none of its lanes is larger. A lane needs 15 bits, which leaves
+ * the sixteenth to catch a borrow, so that all four are compared by one subtraction. */
+#ifndef AG_LAYOUT_INSET_H
+#define AG_LAYOUT_INSET_H
+
+#include "base/geometry.h"
+
+typedef uint64_t ag_inset;
+
+/* A side's opposite is `side ^ 2`. */
+enum { AG_LEFT, AG_TOP, AG_RIGHT, AG_BOTTOM, AG_SIDES };
+enum { AG_SPAN = AG_MAX_PAGE_SIDE };
+
+#define AG_LANE_ONES UINT64_C(0x0001000100010001)
+#define AG_LANE_SIGNS (AG_LANE_ONES << 15)
+
+static inline ag_inset ag_inset_at(int x, int y, int width, int height)
+{
+    return (uint64_t)x | (uint64_t)y << 16 | (uint64_t)(AG_SPAN - x - width) << 32 |
+           (uint64_t)(AG_SPAN - y - height) << 48;
+}
+
+static inline int ag_inset_lane(ag_inset inset, int side)
+{
+    return (uint16_t)(inset >> 16 * side);
+}
+
+static inline ag_inset ag_inset_with(ag_inset inset, int side, int lane)
+{
+    return (inset & ~(UINT64_C(0xffff) << 16 * side)) | (uint64_t)lane << 16 * side;
+}
+
+static inline int ag_inset_width(ag_inset inset)
+{
+    return AG_SPAN - ag_inset_lane(inset, AG_LEFT) - ag_inset_lane(inset, AG_RIGHT);
+}
+
+static inline int ag_inset_height(ag_inset inset)
+{
+    return AG_SPAN - ag_inset_lane(inset, AG_TOP) - ag_inset_lane(inset, AG_BOTTOM);
+}
+
+static inline uint32_t ag_inset_area(ag_inset inset)
+{
+    return (uint32_t)(ag_inset_width(inset) * ag_inset_height(inset));
+}
+
+static inline ag_rect ag_inset_rect(ag_inset inset)
+{
+    return (ag_rect){(uint32_t)ag_inset_lane(inset, AG_LEFT),
+                     (uint32_t)ag_inset_lane(inset, AG_TOP), (uint32_t)ag_inset_width(inset),
+                     (uint32_t)ag_inset_height(inset)};
+}
+
+/* The sign bit of each lane in which `a` is at most `b`. */
+static inline uint64_t ag_inset_at_most(ag_inset a, ag_inset b)
+{
+    return ((b | AG_LANE_SIGNS) - a) & AG_LANE_SIGNS;
+}
+
+static inline bool ag_inset_holds(ag_inset outer, ag_inset inner)
+{
+    return ag_inset_at_most(outer, inner) == AG_LANE_SIGNS;
+}
+
+/* The rectangle turned inside out: whatever holds this overlaps `inset`. */
+static inline ag_inset ag_inset_inverse(ag_inset inset)
+{
+    return ~(inset << 32 | inset >> 32) & ~AG_LANE_SIGNS;
+}
+
+/* Whatever holds this overlaps `inset` or touches it, if only at a corner. */
+static inline ag_inset ag_inset_halo(ag_inset inset)
+{
+    uint64_t lanes = ag_inset_inverse(inset) + AG_LANE_ONES;
+    return lanes - ((lanes & AG_LANE_SIGNS) >> 15);
+}
+
+static inline bool ag_inset_overlap(ag_inset a, ag_inset b)
+{
+    return ag_inset_holds(a, ag_inset_inverse(b));
+}
+
+/* The intersection, if they overlap. */
+static inline ag_inset ag_inset_meet(ag_inset a, ag_inset b)
+{
+    uint64_t signs = ag_inset_at_most(a, b);
+    return a ^ ((a ^ b) & (signs - (signs >> 15)));
+}
+
+/* The smallest rectangle around both. */
+static inline ag_inset ag_inset_join(ag_inset a, ag_inset b)
+{
+    return a ^ b ^ ag_inset_meet(a, b);
+}
+
+#endif
