@@ -12,10 +12,11 @@ static uint32_t next_change(const ag_snapshot *snapshot, uint64_t since, uint32_
             continue;
         }
         const ag_leaf *leaf = ag_leaf_of(snapshot, slot);
-        uint32_t at = slot % AG_LEAF_SLOTS;
+        const ag_record *record = &leaf->records[slot % AG_LEAF_SLOTS];
         if (leaf->node.born <= since)
             slot = (slot | (AG_LEAF_SLOTS - 1)) + 1;
-        else if (leaf->changed[at] > since && (since || ag_record_is_visible(&leaf->records[at])))
+        else if (ag_slot_changed(leaf, slot) > since &&
+                 (since ? record->stamp != 0 : ag_record_is_visible(record)))
             return slot;
         else
             slot++;
@@ -29,7 +30,7 @@ static ag_sprite_info describe(const ag_snapshot *snapshot, uint32_t slot)
     ag_sprite_info info = {.sprite = ag_sprite_from(snapshot->tag_bits, record->stamp >> 1, slot),
                            .region = ag_rect_of(record->region)};
     if (ag_record_is_visible(record))
-        ag_locate_visible(snapshot, record, &info.location);
+        ag_locate_visible(snapshot->pages, record, &info.location);
     else
         ag_locate_absent(snapshot, info.sprite, &info.location);
     return info;

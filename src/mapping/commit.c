@@ -24,9 +24,10 @@ static bool grow_page_table(ag_mapping *mapping, size_t rows)
     if (old && rows <= old->capacity)
         return true;
     size_t capacity = 2 * rows + 8;
-    ag_page_table *table = ag_alloc_zeroed(mapping->heap, page_table_bytes(capacity));
+    ag_page_table *table = ag_alloc_lines(mapping->heap, page_table_bytes(capacity));
     if (!table)
         return false;
+    memset(table, 0, page_table_bytes(capacity));
     table->older = old;
     table->capacity = capacity;
     if (old)
@@ -42,8 +43,8 @@ ag_status ag_mapping_describe_page(ag_mapping *mapping, ag_page page)
     if (!grow_page_table(mapping, page.index + 2))
         return AG_OUT_OF_MEMORY;
     float width = (float)page.width, height = (float)page.height;
-    mapping->pages->rows[page.index + 1] =
-        (ag_page_row){{width, height, width, height}, page.id, (uint16_t)page.index};
+    mapping->pages->rows[page.index + 1] = (ag_page_row){
+        .size = {width, height, width, height}, .id = page.id, .index = (uint16_t)page.index};
     return AG_OK;
 }
 
@@ -218,7 +219,7 @@ ag_record *ag_mapping_edit(ag_mapping *mapping, ag_snapshot *draft, uint32_t slo
     const ag_leaf **twig = &branch->leaves[(slot >> AG_LEAF_SHIFT) % AG_BRANCH_LEAVES];
     ag_leaf *leaf = own(mapping, draft, &(*twig)->node, &mapping->leaves, &newest->dead_leaves);
     *twig = leaf;
-    leaf->changed[slot % AG_LEAF_SLOTS] = draft->epoch;
+    leaf->changed[slot % AG_LEAF_SLOTS] = (uint32_t)draft->epoch;
     return &leaf->records[slot % AG_LEAF_SLOTS];
 }
 

@@ -41,7 +41,7 @@ static inline ag_sprite ag_sprite_from(uint64_t tag_bits, uint32_t generation, u
  * for; a foreign handle gives a number too large to be one. */
 static inline uint64_t ag_present_stamp(uint64_t tag_bits, ag_sprite sprite)
 {
-    return ((sprite.bits ^ tag_bits) >> AG_SLOT_BITS) << 1 | 1;
+    return (sprite.bits ^ tag_bits) >> (AG_SLOT_BITS - 1) | 1;
 }
 
 #endif

@@ -1,8 +1,13 @@
 #include "mapping/locate.h"
 #include "mapping/mapping.h"
 
-/* How many lookups ahead a batch asks for its records. */
-enum { PREFETCH_DISTANCE = 16 };
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+/* How many records a batch finds and prefetches before it reads the first. */
+enum { AHEAD = 32, GROUP = 64 };
+
+/* What a slot past the end of a snapshot has. */
+static const ag_record nothing;
 
 __attribute__((noinline)) ag_status ag_locate_absent(const ag_snapshot *snapshot, ag_sprite sprite,
                                                      ag_location *location)
@@ -12,38 +17,108 @@ __attribute__((noinline)) ag_status ag_locate_absent(const ag_snapshot *snapshot
     return alive ? AG_PENDING : AG_STALE_HANDLE;
 }
 
-static inline ag_status look_up(const ag_snapshot *snapshot, ag_sprite sprite,
-                                ag_location *location)
+/* A copy of a snapshot's constants that can stay in registers: for all that the compiler knows,
+ * writing a location could change the originals. */
+typedef struct view {
+    const ag_snapshot *snapshot;
+    const ag_page_row *pages;
+    uint64_t tag_bits;
+    uint32_t slot_count;
+} view;
+
+static inline view view_of(const ag_snapshot *snapshot)
+{
+    return (view){snapshot, snapshot->pages, snapshot->tag_bits, snapshot->slot_count};
+}
+
+static inline const ag_record *find(view in, ag_sprite sprite)
 {
     uint32_t slot = AG_SPRITE_SLOT(sprite);
-    if (slot < snapshot->slot_count) {
-        const ag_record *record = ag_record_of(snapshot, slot);
-        if (record->stamp == ag_present_stamp(snapshot->tag_bits, sprite)) {
-            ag_locate_visible(snapshot, record, location);
-            return AG_OK;
-        }
-    }
-    return ag_locate_absent(snapshot, sprite, location);
+    return LIKELY(slot < in.slot_count) ? ag_record_of(in.snapshot, slot) : &nothing;
+}
+
+static inline const ag_record *find_and_prefetch(view in, ag_sprite sprite)
+{
+    const ag_record *record = find(in, sprite);
+    __builtin_prefetch(record);
+    return record;
+}
+
+static inline bool shows(view in, const ag_record *record, ag_sprite sprite)
+{
+    return record->stamp == ag_present_stamp(in.tag_bits, sprite);
 }
 
 ag_status ag_snapshot_lookup(const ag_snapshot *snapshot, ag_sprite sprite, ag_location *location)
 {
     if (!snapshot || !location)
         return AG_BAD_ARGUMENT;
-    return look_up(snapshot, sprite, location);
+    view in = view_of(snapshot);
+    const ag_record *record = find(in, sprite);
+    if (!LIKELY(shows(in, record, sprite)))
+        return ag_locate_absent(snapshot, sprite, location);
+    ag_locate_visible(in.pages, record, location);
+    return AG_OK;
+}
+
+static inline void answer(view in, const ag_record *record, ag_sprite sprite, ag_location *location,
+                          size_t *absent)
+{
+    if (LIKELY(shows(in, record, sprite))) {
+        ag_locate_visible(in.pages, record, location);
+    } else {
+        ag_locate_absent(in.snapshot, sprite, location);
+        ++*absent;
+    }
+}
+
+/* For a snapshot of one branch, which is most atlases'. It skips a level of the tree, and since
+ * its records are seldom far away, finding a group and then answering it beats a ring. */
+static size_t look_up_in_branch(const ag_snapshot *snapshot, const ag_sprite *sprites, size_t count,
+                                ag_location *locations)
+{
+    view in = view_of(snapshot);
+    const ag_branch *branch = snapshot->roots[0];
+    size_t absent = 0;
+    for (size_t first = 0; first < count; first += GROUP) {
+        const ag_record *group[GROUP];
+        size_t size = AG_MIN(count - first, GROUP);
+#pragma GCC unroll 4
+        for (size_t at = 0; at < size; at++) {
+            uint32_t slot = AG_SPRITE_SLOT(sprites[first + at]);
+            group[at] = LIKELY(slot < in.slot_count)
+                            ? &branch->leaves[slot / AG_LEAF_SLOTS]->records[slot % AG_LEAF_SLOTS]
+                            : &nothing;
+            __builtin_prefetch(group[at]);
+        }
+#pragma GCC unroll 4
+        for (size_t at = 0; at < size; at++)
+            answer(in, group[at], sprites[first + at], &locations[first + at], &absent);
+    }
+    return count - absent;
+}
+
+/* The tree is walked once for each sprite, and the record waits in a ring while it is fetched. */
+static size_t look_up_in_tree(const ag_snapshot *snapshot, const ag_sprite *sprites, size_t count,
+                              ag_location *locations)
+{
+    view in = view_of(snapshot);
+    const ag_record *ring[AHEAD];
+    for (size_t at = 0; at < count && at < AHEAD; at++)
+        ring[at] = find_and_prefetch(in, sprites[at]);
+    size_t at = 0, absent = 0;
+    for (; at + AHEAD < count; at++) {
+        answer(in, ring[at % AHEAD], sprites[at], &locations[at], &absent);
+        ring[at % AHEAD] = find_and_prefetch(in, sprites[at + AHEAD]);
+    }
+    for (; at < count; at++)
+        answer(in, ring[at % AHEAD], sprites[at], &locations[at], &absent);
+    return count - absent;
 }
 
 size_t ag_snapshot_lookup_batch(const ag_snapshot *snapshot, const ag_sprite *sprites, size_t count,
                                 ag_location *locations)
 {
-    size_t visible = 0;
-    for (size_t at = 0; at < count; at++) {
-        if (at + PREFETCH_DISTANCE < count) {
-            uint32_t ahead = AG_SPRITE_SLOT(sprites[at + PREFETCH_DISTANCE]);
-            if (ahead < snapshot->slot_count)
-                __builtin_prefetch(ag_record_of(snapshot, ahead));
-        }
-        visible += look_up(snapshot, sprites[at], &locations[at]) == AG_OK;
-    }
-    return visible;
+    return ag_root_count(snapshot) == 1 ? look_up_in_branch(snapshot, sprites, count, locations)
+                                        : look_up_in_tree(snapshot, sprites, count, locations);
 }

@@ -19,14 +19,14 @@ enum {
     AG_BRANCH_LEAVES = AG_BRANCH_SLOTS / AG_LEAF_SLOTS,
 };
 
-/* Half a cache line. */
+/* Half a cache line. Its first 16 bytes lie as the last 16 of an ag_location do; see locate.h. */
 typedef struct ag_record {
+    uint64_t user_data;
     uint32_t stamp;    /* see ag_present_stamp(); a sprite that has gone leaves its generation */
     uint16_t page_row; /* in the snapshot's `pages`: the page's index plus one, or 0 for none */
     uint8_t levels;
     uint8_t flags; /* as in ag_location */
     ag_box rect, region;
-    uint64_t user_data;
 } ag_record;
 
 typedef struct ag_node {
@@ -37,7 +37,7 @@ typedef struct ag_node {
 typedef struct ag_leaf {
     ag_node node;
     alignas(sizeof(ag_record)) ag_record records[AG_LEAF_SLOTS];
-    uint64_t changed[AG_LEAF_SLOTS]; /* epochs */
+    uint32_t changed[AG_LEAF_SLOTS]; /* the low halves of epochs; see ag_slot_changed() */
 } ag_leaf;
 
 typedef struct ag_branch {
@@ -45,11 +45,20 @@ typedef struct ag_branch {
     const ag_leaf *leaves[AG_BRANCH_LEAVES];
 } ag_branch;
 
+typedef float ag_float4 __attribute__((vector_size(16)));
+typedef uint16_t ag_short8 __attribute__((vector_size(16)));
+
 /* What a lookup needs to know of a page. */
 typedef struct ag_page_row {
-    float size[4]; /* width, height, width, height: what the edges are divided by */
-    uint32_t id;
-    uint16_t index;
+    ag_float4 size; /* width, height, width, height: what the edges are divided by */
+    union {
+        ag_short8 tail; /* as the last 16 bytes of an ag_location */
+        struct {
+            uint64_t zero;
+            uint32_t id;
+            uint16_t index, also_zero;
+        };
+    };
 } ag_page_row;
 
 struct ag_snapshot {
@@ -81,6 +90,13 @@ static inline const ag_leaf *ag_leaf_of(const ag_snapshot *snapshot, uint32_t sl
 static inline const ag_record *ag_record_of(const ag_snapshot *snapshot, uint32_t slot)
 {
     return &ag_leaf_of(snapshot, slot)->records[slot % AG_LEAF_SLOTS];
+}
+
+/* The last epoch in which a slot of the leaf changed. If that was over 2^32 commits before the
+ * leaf's birth the answer is too late, which at worst has an unchanged slot listed as changed. */
+static inline uint64_t ag_slot_changed(const ag_leaf *leaf, uint32_t slot)
+{
+    return leaf->node.born - (uint32_t)(leaf->node.born - leaf->changed[slot % AG_LEAF_SLOTS]);
 }
 
 static inline bool ag_record_is_visible(const ag_record *record)
