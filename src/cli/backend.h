@@ -5,8 +5,7 @@
 
 #include "atlasgate/backend.h"
 #include "cli/failure.h"
-
-#define TEXEL_BYTES 4u
+#include "cli/image.h"
 
 /* One read asks for at most this many bytes of pixels, or else for a single rectangle. */
 #define READBACK_BYTES (16u << 20)

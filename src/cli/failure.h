@@ -2,7 +2,7 @@
 #ifndef AG_CLI_FAILURE_H
 #define AG_CLI_FAILURE_H
 
-#include <stdbool.h>
+#include "atlasgate/base.h"
 
 typedef struct failure {
     char text[4608]; /* room for the longest path and a sentence */
@@ -12,5 +12,11 @@ __attribute__((format(printf, 2, 3))) void describe_failure(failure *why, const 
 
 /* Describes the failure and is false, for `return FAIL(why, ...)`. */
 #define FAIL(why, ...) (describe_failure(why, __VA_ARGS__), false)
+
+/* Whether `status` is AG_OK. If not, the failure is "cannot `action`", and the cause. */
+bool succeeded(const char *action, ag_status status, failure *why);
+
+/* Whether an add was refused for want of space, which is a result and not a failure. */
+bool lacked_room(ag_status status);
 
 #endif

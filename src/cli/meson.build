@@ -1,8 +1,55 @@
-png_dep = dependency('libpng', required: get_option('program'))
+png_dep = dependency('libpng', required: wanted['program'])
 if not png_dep.found()
   subdir_done()
 endif
 
-program_sources = files('backend.c', 'backend_cpu.c', 'failure.c')
-program_deps = [atlasgate_dep, png_dep, threads_dep, math_dep]
+program_sources = trace_reader_sources + files(
+  'allocator.c',
+  'artwork.c',
+  'backend.c',
+  'backend_cpu.c',
+  'battle.c',
+  'cast.c',
+  'console.c',
+  'demo_command.c',
+  'failure.c',
+  'html.c',
+  'image.c',
+  'image_folder.c',
+  'latency.c',
+  'options.c',
+  'output.c',
+  'paint.c',
+  'pixel_check.c',
+  'png_file.c',
+  'renderers.c',
+  'replay.c',
+  'replay_command.c',
+  'replay_ledger.c',
+  'replay_pixels.c',
+  'report.c',
+  'report_layout.c',
+  'sheet.c',
+  'summary.c',
+)
+program_deps = [atlasgate_dep, png_dep, xxhash_headers, threads_dep, math_dep]
 program_args = []
+
+# Sanitizers cannot see into a jemalloc arena.
+if jemalloc_companion_dep.found() and not sanitized
+  program_deps += jemalloc_companion_dep
+  program_args += '-DWITH_JEMALLOC'
+endif
+
+# All but main(), so that tests can call the parts.
+program_parts_dep = declare_dependency(
+  link_with: static_library(
+    'program_parts',
+    program_sources,
+    include_directories: internal_includes,
+    dependencies: program_deps,
+    c_args: program_args,
+  ),
+  include_directories: internal_includes,
+  dependencies: program_deps,
+)
