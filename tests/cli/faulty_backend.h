@@ -1,0 +1,16 @@
+/* A back end for the program that reports every batch as finished, whatever it did with it. */
+#ifndef AG_TESTS_CLI_FAULTY_BACKEND_H
+#define AG_TESTS_CLI_FAULTY_BACKEND_H
+
+#include "cli/backend.h"
+
+typedef enum fault {
+    FAULT_NONE,
+    FAULT_SKIP_COPIES,
+    FAULT_SKIP_UPLOADS,
+    FAULT_WIPE_SOURCES, /* copies correctly, but the frame before is still drawing the source */
+} fault;
+
+cli_backend *open_faulty_backend(fault flaw);
+
+#endif

@@ -1,0 +1,152 @@
+#include "harness.h"
+
+#include "cli/dice.h"
+
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+int enter_scratch(void **state)
+{
+    const char *parent = getenv("TMPDIR");
+    char *folder;
+    if (asprintf(&folder, "%s/atlasgate-test-XXXXXX", parent ? parent : "/tmp") < 0)
+        return -1;
+    *state = folder;
+    return mkdtemp(folder) ? chdir(folder) : -1;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+    (void)info;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+int leave_scratch(void **state)
+{
+    int result = chdir("/") || nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    free(*state);
+    return result;
+}
+
+void write_bytes(const char *path, const void *bytes, size_t size)
+{
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
+}
+
+void write_text(const char *path, const char *text)
+{
+    write_bytes(path, text, strlen(text));
+}
+
+char *read_text(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    char *text = NULL;
+    size_t capacity = 0;
+    if (getdelim(&text, &capacity, '\0', file) < 0) {
+        free(text);
+        text = strdup("");
+    }
+    fclose(file);
+    return text;
+}
+
+void assert_file_holds(const char *path, const char *text)
+{
+    char *found = read_text(path);
+    assert_string_equal(found, text);
+    free(found);
+}
+
+void assert_contains(const char *text, const char *part)
+{
+    if (!strstr(text, part))
+        fail_msg("no \"%s\" in \"%.500s\"", part, text);
+}
+
+bool read_trace_bytes(const void *bytes, size_t size, ag_trace *trace, ag_trace_error *error)
+{
+    FILE *file = fmemopen((void *)bytes, size, "rb");
+    assert_non_null(file);
+    bool ok = ag_trace_read(file, trace, error);
+    fclose(file);
+    return ok;
+}
+
+void write_churn_trace(const char *path)
+{
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fprintf(file, "page %d %d\n", CHURN_PAGE, CHURN_PAGE);
+    bool live[CHURN_IDS] = {false};
+    dice luck = {7};
+    for (int frame = 0; frame < CHURN_FRAMES; frame++) {
+        bool rising = frame % 20 < 6;
+        for (int i = 0; i < 80; i++) {
+            uint32_t id = roll(&luck, CHURN_IDS);
+            if (live[id]) {
+                fprintf(file, "remove %u\n", id);
+                live[id] = false;
+            } else if (rising) {
+                uint32_t width = 4 + roll(&luck, 32);
+                fprintf(file, "add %u %u %u\n", id, width, 4 + roll(&luck, 32));
+                live[id] = true;
+            }
+        }
+        fputs("frame\n", file);
+    }
+    assert_int_equal(fclose(file), 0);
+}
+
+static void take_output(const char *path, char *text, size_t size)
+{
+    char *whole = read_text(path);
+    snprintf(text, size, "%s", whole);
+    free(whole);
+}
+
+outcome run(const char *arguments)
+{
+    char command[1024];
+    snprintf(command, sizeof command, "exec \"$ATLASGATE\" </dev/null >.out 2>.err %s", arguments);
+    int status = system(command);
+    outcome result = {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), "", ""};
+    take_output(".out", result.out, sizeof result.out);
+    take_output(".err", result.err, sizeof result.err);
+    return result;
+}
+
+outcome run_ok(const char *arguments)
+{
+    outcome result = run(arguments);
+    assert_string_equal(result.err, "");
+    assert_int_equal(result.exit_code, 0);
+    return result;
+}
+
+void assert_refused(const char *arguments, const char *cause)
+{
+    outcome result = run(arguments);
+    assert_contains(result.err, cause);
+    assert_string_equal(result.out, "");
+    assert_int_equal(result.exit_code, 2);
+}
+
+double json_number(const outcome *result, const char *name)
+{
+    assert_int_equal(result->out[0], '{');
+    assert_string_equal(result->out + strcspn(result->out, "}\n"), "}\n");
+    char key[64];
+    snprintf(key, sizeof key, "\"%s\": ", name);
+    assert_contains(result->out, key);
+    return strtod(strstr(result->out, key) + strlen(key), NULL);
+}

@@ -1,0 +1,121 @@
+/* Zero wrong pixels means something only if the same check can find some. */
+#include "harness.h"
+
+#include "cli/artwork.h"
+#include "cli/battle.h"
+#include "cli/console.h"
+#include "cli/replay.h"
+#include "faulty_backend.h"
+
+#include <stdlib.h>
+
+static totals replay_with(fault flaw)
+{
+    write_churn_trace("churn");
+    FILE *file = fopen("churn", "rb");
+    ag_trace trace;
+    ag_trace_error error;
+    assert_true(ag_trace_read(file, &trace, &error));
+    fclose(file);
+    replay_settings settings = {.page_width = CHURN_PAGE,
+                                .page_height = CHURN_PAGE,
+                                .max_pages = 64,
+                                .move_budget = CHURN_PAGE * CHURN_PAGE / 4,
+                                .backend = open_faulty_backend(flaw)};
+    replay_result result;
+    failure why;
+    if (!run_replay(&trace, &settings, &result, &why))
+        fail_msg("%s", why.text);
+    settings.backend->close(settings.backend);
+    ag_trace_free(&trace);
+    assert_true(result.sums.atlas.sprites_moved > 0);
+    return result.sums;
+}
+
+static totals battle_with(fault flaw)
+{
+    image_set images = {0};
+    failure why;
+    assert_true(draw_artwork(&images, &why));
+    battle_settings settings = {.images = &images,
+                                .seconds = 0.01,
+                                .readers = 2,
+                                .workers = 2,
+                                .backend = open_faulty_backend(flaw)};
+    battle_result result;
+    if (!play_battle(&settings, &result, &why))
+        fail_msg("%s", why.text);
+    settings.backend->close(settings.backend);
+    free_images(&images);
+    assert_true(result.sums.atlas.sprites_moved > 0);
+    return result.sums;
+}
+
+static void an_honest_back_end_shows_no_wrong_pixels(void **state)
+{
+    (void)state;
+    totals runs[] = {replay_with(FAULT_NONE), battle_with(FAULT_NONE)};
+    for (size_t i = 0; i < 2; i++) {
+        assert_true(runs[i].pixels.checked > 0);
+        assert_int_equal(runs[i].pixels.wrong, 0);
+        assert_int_equal(verdict(&runs[i].pixels), EXIT_SUCCESS);
+    }
+}
+
+static void the_demo_finds_a_copy_that_was_claimed_but_never_made(void **state)
+{
+    (void)state;
+    totals sums = battle_with(FAULT_SKIP_COPIES);
+    assert_true(sums.pixels.wrong > 0);
+    assert_int_equal(verdict(&sums.pixels), EXIT_CHECK_FAILED);
+}
+
+static void replay_finds_a_copy_that_was_claimed_but_never_made(void **state)
+{
+    (void)state;
+    totals sums = replay_with(FAULT_SKIP_COPIES);
+    assert_true(sums.pixels.wrong > 0 && sums.pixels.wrong < sums.pixels.checked);
+}
+
+static void replay_finds_every_pixel_of_uploads_that_were_never_made(void **state)
+{
+    (void)state;
+    totals sums = replay_with(FAULT_SKIP_UPLOADS);
+    assert_int_equal(sums.pixels.wrong, sums.pixels.checked);
+    assert_true(sums.pixels.wrong > 0);
+}
+
+static void replay_finds_pixels_overwritten_under_the_frame_before(void **state)
+{
+    (void)state;
+    assert_true(replay_with(FAULT_WIPE_SOURCES).pixels.wrong > 0);
+}
+
+static void the_check_counts_exactly_the_texels_that_differ(void **state)
+{
+    (void)state;
+    uint32_t source[] = {1, 2, 3, 4}, page[] = {1, 2, 9, 3, 0x01000004, 9};
+    image wanted = {2, 2, (uint8_t *)source};
+    readback shown = {.rect = {0, 0, 2, 2}, .pixels = (uint8_t *)page, .stride = 3 * TEXEL_BYTES};
+    pixel_tally tally = {0};
+    check_pixels(&tally, &shown, &wanted);
+    assert_int_equal(tally.wrong, 1);
+    shown.rect.height = 1;
+    check_pixels(&tally, &shown, &wanted);
+    check_pixels(&tally, NULL, &wanted);
+    assert_int_equal(tally.wrong, 9);
+    assert_int_equal(tally.checked, 12);
+}
+
+int test_pixel_check(void)
+{
+    const struct CMUnitTest pixel_check[] = {
+        SCRATCH_TEST(an_honest_back_end_shows_no_wrong_pixels),
+        cmocka_unit_test(the_demo_finds_a_copy_that_was_claimed_but_never_made),
+        SCRATCH_TEST(replay_finds_a_copy_that_was_claimed_but_never_made),
+        SCRATCH_TEST(replay_finds_every_pixel_of_uploads_that_were_never_made),
+        SCRATCH_TEST(replay_finds_pixels_overwritten_under_the_frame_before),
+        cmocka_unit_test(the_check_counts_exactly_the_texels_that_differ),
+    };
+    return cmocka_run_group_tests(pixel_check, NULL, NULL);
+}

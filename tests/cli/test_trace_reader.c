@@ -1,0 +1,177 @@
+#include "harness.h"
+
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PLAIN "page 64 32\nadd héros 8 9\nadd 火🔥 1 0\nframe\nremove héros\nadd héros 2 3\nframe\n"
+
+/* What the reader understood, written as a plain trace. */
+static char *understood(const void *bytes, size_t size)
+{
+    ag_trace trace;
+    ag_trace_error error;
+    if (!read_trace_bytes(bytes, size, &trace, &error))
+        fail_msg("line %u: %s", error.line, error.cause);
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    fprintf(out, "page %u %u\n", trace.page_width, trace.page_height);
+    for (const ag_trace_op *op = trace.ops; op < trace.ops + trace.op_count; op++) {
+        if (op->verb == AG_TRACE_FRAME)
+            fputs("frame\n", out);
+        else if (op->verb == AG_TRACE_REMOVE)
+            fprintf(out, "remove %s\n", ag_trace_name(&trace, op->sprite));
+        else
+            fprintf(out, "add %s %u %u\n", ag_trace_name(&trace, op->sprite),
+                    trace.sprites[op->sprite].width, trace.sprites[op->sprite].height);
+    }
+    fclose(out);
+    ag_trace_free(&trace);
+    return text;
+}
+
+static void assert_reads_as(const void *bytes, size_t size, const char *plain)
+{
+    char *text = understood(bytes, size);
+    assert_string_equal(text, plain);
+    free(text);
+}
+
+static void assert_mistake(const void *bytes, size_t size, uint32_t line, const char *cause)
+{
+    ag_trace trace;
+    ag_trace_error error;
+    assert_false(read_trace_bytes(bytes, size, &trace, &error));
+    assert_contains(error.cause, cause);
+    assert_int_equal(error.line, line);
+}
+
+static void spelling_and_spacing_do_not_matter(void **state)
+{
+    (void)state;
+    static const char *const variants[] = {
+        PLAIN,
+        "\xef\xbb\xbf" PLAIN,
+        PLAIN "\n\n# the end",
+        "page 64 32\r\nadd héros 8 9\r\nadd 火🔥 1 0\r\nframe\r\nremove héros\r\nadd héros 2 3\r\n",
+        "page 64 32\radd héros 8 9\radd 火🔥 1 0\rframe\rremove héros\radd héros 2 3\rframe\r",
+        "PAGE 64 32\nAdd héros 8 9\nADD 火🔥 1 0\nFrame\nREMOVE héros\nadd héros 2 3",
+        "\n  page\t64   32 \n\t\nadd\u00a0héros 008 +9\t\t\nadd 火🔥\u30001 0 # a space\n #x\n"
+        "frame #1\nremove héros\nadd héros 2 3\nframe",
+    };
+    for (size_t i = 0; i < sizeof variants / sizeof *variants; i++)
+        assert_reads_as(variants[i], strlen(variants[i]), PLAIN);
+}
+
+static void assert_encoded_reads_the_same(const char *encoding, const char *text, const char *plain)
+{
+    size_t left = strlen(text), capacity = 4 * left, room = capacity;
+    char *encoded = malloc(capacity), *from = (char *)text, *to = encoded;
+    iconv_t converter = iconv_open(encoding, "UTF-8");
+    assert_int_equal(iconv(converter, &from, &left, &to, &room), 0);
+    iconv_close(converter);
+    assert_reads_as(encoded, capacity - room, plain);
+    free(encoded);
+}
+
+static void utf16_and_utf32_read_as_utf8_does(void **state)
+{
+    (void)state;
+    assert_encoded_reads_the_same("UTF-16LE", "\ufeff" PLAIN, PLAIN);
+    assert_encoded_reads_the_same("UTF-16BE", "\ufeff" PLAIN, PLAIN);
+    assert_encoded_reads_the_same("UTF-16LE", PLAIN, PLAIN);
+    assert_encoded_reads_the_same("UTF-16BE", PLAIN, PLAIN);
+    assert_encoded_reads_the_same("UTF-32LE", "\ufeff" PLAIN, PLAIN);
+    assert_encoded_reads_the_same("UTF-32BE", "\ufeff" PLAIN, PLAIN);
+}
+
+static void characters_split_between_reads_survive(void **state)
+{
+    (void)state;
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    fputs("page 8 8\n", out);
+    for (int i = 0; i < 3000; i++)
+        fprintf(out, "add 🔥🔥🔥🔥%d 1 1\n", i);
+    fputs("frame\n", out);
+    fclose(out);
+    assert_encoded_reads_the_same("UTF-16LE", text, text);
+    free(text);
+}
+
+static void ids_are_any_bytes_and_keep_their_case(void **state)
+{
+    (void)state;
+    const char text[] = "page 8 8\nadd a 1 1\nadd A 1 1\nadd #1 1 1\nadd frame 1 1\nadd h\xe9 1 1\n"
+                        "remove #1\nframe\n";
+    assert_reads_as(text, sizeof text - 1, text);
+}
+
+static void a_page_line_alone_is_one_frame(void **state)
+{
+    (void)state;
+    assert_reads_as("page 8 8", 8, "page 8 8\nframe\n");
+}
+
+static void a_mistake_names_its_line_and_cause(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        uint32_t line;
+        const char *cause;
+    } cases[] = {
+        {"# nothing\n\n", 0, "empty"},
+        {"page 8 8\r\n\r\ninsert a 1 1", 3, "unknown operation 'insert'"},
+        {"add a 1", 1, "too few words; expected 'add ID WIDTH HEIGHT'"},
+        {"add my hero 1 1", 1, "'1' is a word too many"},
+        {"frame 2", 1, "expected 'frame'"},
+        {"add a -1 1", 1, "the width is '-1', but must be a whole number"},
+        {"add a 1 1.5", 1, "the height is '1.5'"},
+        {"add a + 1", 1, "the width is '+'"},
+        {"add a 32769 1", 1, "over the limit of 32768"},
+        {"add a 1 18446744073709551617", 1, "over the limit of 32768"},
+        {"page 0 8", 1, "the page's width must be at least 1"},
+        {"page 8 8\npage 8 8", 2, "'page' comes once"},
+        {"frame\npage 8 8", 2, "before everything else"},
+        {"add a 1 1\nframe\nadd a 1 1", 3, "'a' was added on line 1"},
+        {"remove a", 1, "'a' was never added"},
+        {"add a 1 1\nremove a\nremove a", 3, "'a' was removed already, on line 2"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_mistake(cases[i].text, strlen(cases[i].text), cases[i].line, cases[i].cause);
+}
+
+static void what_is_not_text_is_refused(void **state)
+{
+    (void)state;
+    assert_mistake("frame\nfr\0me", 11, 2, "not text");
+    assert_mistake("\xff\xfe#\0\n\0\x00\xd8#\0", 10, 2, "not valid UTF-16LE");
+    assert_mistake("\xfe\xff\0#\0", 5, 1, "not valid UTF-16BE");
+}
+
+static void a_line_may_reach_the_limit_but_not_pass_it(void **state)
+{
+    (void)state;
+    char text[AG_TRACE_MAX_LINE + 1] = "frame ";
+    memset(text + 6, '#', sizeof text - 6);
+    assert_reads_as(text, AG_TRACE_MAX_LINE, "page 0 0\nframe\n");
+    assert_mistake(text, sizeof text, 1, "longer than the limit of 65536");
+}
+
+int test_trace_reader(void)
+{
+    const struct CMUnitTest trace_reader[] = {
+        cmocka_unit_test(spelling_and_spacing_do_not_matter),
+        cmocka_unit_test(utf16_and_utf32_read_as_utf8_does),
+        cmocka_unit_test(characters_split_between_reads_survive),
+        cmocka_unit_test(ids_are_any_bytes_and_keep_their_case),
+        cmocka_unit_test(a_page_line_alone_is_one_frame),
+        cmocka_unit_test(a_mistake_names_its_line_and_cause),
+        cmocka_unit_test(what_is_not_text_is_refused),
+        cmocka_unit_test(a_line_may_reach_the_limit_but_not_pass_it),
+    };
+    return cmocka_run_group_tests(trace_reader, NULL, NULL);
+}
