@@ -13,6 +13,7 @@ sanitized = get_option('b_sanitize') != 'none'
 add_project_arguments(
   '-D_GNU_SOURCE',
   cc.get_supported_arguments(
+    '-fno-plt', # each read section makes two calls into liburcu
     '-Wshadow',
     '-Wstrict-prototypes',
     '-Wmissing-prototypes',

@@ -1,3 +1,3 @@
-foreach folder : ['support', 'core', 'layout', 'pixels', 'features', 'proof', 'gpu', 'cli', 'abi']
+foreach folder : ['support', 'mapping', 'core', 'layout', 'pixels', 'features', 'proof', 'gpu', 'cli', 'abi']
   subdir(folder)
 endforeach
