@@ -54,6 +54,14 @@ FOR_EACH_SIZE void write_row(const canvas *job, uint8_t *to, const uint8_t *from
                  job->right, bytes);
 }
 
+/* The default gutter, without the loops that would double the cost of a glyph's short rows. */
+FOR_EACH_SIZE void write_usual_row(uint8_t *to, const uint8_t *from, size_t row_bytes, size_t bytes)
+{
+    memcpy(to, from, bytes);
+    memcpy(to + bytes, from, row_bytes);
+    memcpy(to + bytes + row_bytes, from + row_bytes - bytes, bytes);
+}
+
 FOR_EACH_SIZE void write_turned_image(const canvas *job, size_t bytes)
 {
     uint8_t *image = job->destination + job->top * job->stride + job->left * bytes;
@@ -75,9 +83,14 @@ FOR_EACH_SIZE void write_region(const canvas *job, size_t bytes)
     size_t row = 0;
     for (size_t y = 0; y < job->top; y++)
         write_row(job, job->destination + row++ * job->stride, job->source, false, bytes);
-    for (size_t y = 0; y < job->height; y++)
-        write_row(job, job->destination + row++ * job->stride,
-                  job->source + (ptrdiff_t)y * job->down, true, bytes);
+    if (job->left == 1 && job->right == 1 && !job->turned && !job->clear)
+        for (size_t y = 0; y < job->height; y++)
+            write_usual_row(job->destination + row++ * job->stride,
+                            job->source + (ptrdiff_t)y * job->down, job->width * bytes, bytes);
+    else
+        for (size_t y = 0; y < job->height; y++)
+            write_row(job, job->destination + row++ * job->stride,
+                      job->source + (ptrdiff_t)y * job->down, true, bytes);
     for (size_t y = 0; y < job->bottom; y++)
         write_row(job, job->destination + row++ * job->stride, last_row, false, bytes);
     if (job->turned)

@@ -53,7 +53,7 @@ static size_t spread_over_cache(size_t bytes)
 static bool create_page(ag_cpu *cpu, ag_page wanted)
 {
     cpu_page header = {.id = wanted.id};
-    uint64_t starts[AG_MAX_LEVELS], bytes = spread_over_cache(sizeof header);
+    uint64_t starts[AG_MAX_LEVELS] = {0}, bytes = spread_over_cache(sizeof header);
     for (uint32_t level = 0; level < cpu->levels; level++) {
         size_t columns = (wanted.width >> level) / cpu->block.width;
         header.strides[level] = spread_over_cache(columns * cpu->block.bytes);
