@@ -5,6 +5,8 @@
 
 #define AG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define AG_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* For the members of a desc, where zero asks for the default. */
+#define AG_OR(value, fallback) ((value) ? (value) : (fallback))
 
 /* A rectangle known to lie on a page, in half the memory. */
 typedef struct ag_box {
@@ -43,6 +45,13 @@ static inline bool ag_rect_inside(ag_rect inner, ag_rect outer)
     return inner.width && inner.height && inner.x >= outer.x && inner.y >= outer.y &&
            (uint64_t)inner.x + inner.width <= (uint64_t)outer.x + outer.width &&
            (uint64_t)inner.y + inner.height <= (uint64_t)outer.y + outer.height;
+}
+
+static inline bool ag_size_fits(uint32_t width, uint32_t height, bool may_turn, uint32_t room_width,
+                                uint32_t room_height)
+{
+    return (width <= room_width && height <= room_height) ||
+           (may_turn && height <= room_width && width <= room_height);
 }
 
 static inline bool ag_box_overlap(ag_box a, ag_box b)

@@ -50,6 +50,18 @@ static inline void ag_list_move_to_end(ag_link *head, ag_link *link)
     ag_list_insert_before(head, link);
 }
 
+/* Leaves `from` empty. */
+static inline void ag_list_append_all(ag_link *head, ag_link *from)
+{
+    if (ag_list_is_empty(from))
+        return;
+    from->next->previous = head->previous;
+    head->previous->next = from->next;
+    from->previous->next = head;
+    head->previous = from->previous;
+    ag_list_init(from);
+}
+
 /* Unlinks and returns the first item, or NULL. */
 static inline ag_link *ag_list_pop(ag_link *head)
 {

@@ -13,9 +13,14 @@ void ag_mpsc_push(ag_mpsc *queue, ag_mpsc_node *node)
     AG_TSAN_WATCH_WRITES();
 }
 
+bool ag_mpsc_is_empty(const ag_mpsc *queue)
+{
+    return !ck_pr_load_ptr(&queue->head);
+}
+
 ag_mpsc_node *ag_mpsc_take_all(ag_mpsc *queue)
 {
-    if (!ck_pr_load_ptr(&queue->head))
+    if (ag_mpsc_is_empty(queue))
         return NULL;
     ag_mpsc_node *newest = ck_stack_batch_pop_upmc(queue);
     /* [queue] Acquire; pairs with ag_mpsc_push(). */
