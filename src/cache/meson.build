@@ -1,0 +1,1 @@
+core_sources += files('keys.c', 'uses.c', 'victims.c')

@@ -32,6 +32,11 @@ static inline uint32_t ag_sprite_generation(ag_sprite sprite)
     return (uint32_t)(sprite.bits >> AG_SLOT_BITS) & AG_LAST_GENERATION;
 }
 
+static inline uint32_t ag_sprite_hash(ag_sprite sprite)
+{
+    return (uint32_t)((sprite.bits * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
+}
+
 static inline ag_sprite ag_sprite_from(uint64_t tag_bits, uint32_t generation, uint32_t slot)
 {
     return (ag_sprite){tag_bits | (uint64_t)generation << AG_SLOT_BITS | slot};
