@@ -28,7 +28,7 @@ ag_status ag_gate_create(const ag_gate_desc *desc, ag_gate **gate)
     return status;
 }
 
-ag_status ag_gate_await_readers(const ag_gate *gate)
+static ag_status await_readers(const ag_gate *gate)
 {
     if (ag_rcu_inside())
         return AG_REFUSE(&gate->logger, AG_WOULD_DEADLOCK, "cannot wait inside a read section");
@@ -52,7 +52,7 @@ void ag_gate_free(ag_gate *gate)
 
 ag_status ag_gate_destroy(ag_gate *gate)
 {
-    ag_status status = gate ? ag_gate_await_readers(gate) : AG_OK;
+    ag_status status = gate ? await_readers(gate) : AG_OK;
     if (gate && status == AG_OK)
         ag_gate_free(gate);
     return status;
@@ -135,7 +135,8 @@ size_t ag_gate_take_freed(ag_gate *gate, ag_freed *freed, size_t capacity)
     gate->holders_keep_snapshots =
         ag_mapping_collect(&gate->mapping, bequeath_regions, &gate->regions);
     size_t count = 0;
-    while (count < capacity && ag_regions_take_freed(&gate->regions, &freed[count]))
+    while (count < capacity && (ag_regions_take_region(&gate->regions, &freed[count]) ||
+                                ag_regions_take_page(&gate->regions, &freed[count])))
         count++;
     return count;
 }

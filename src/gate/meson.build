@@ -1,6 +1,7 @@
 core_sources += files(
   'gate.c',
   'grid.c',
+  'owner.c',
   'prepare.c',
   'publish.c',
   'regions.c',

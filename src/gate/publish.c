@@ -49,8 +49,18 @@ static void apply(ag_gate *gate, ag_snapshot *draft, const ag_line *line)
         ag_handles_kill(&gate->mapping.handles, line->sprite);
 }
 
+static void tell_watcher(const ag_gate *gate, ag_region_id retired)
+{
+    while (retired) {
+        const ag_region *region = ag_region_at(&gate->regions, retired);
+        gate->watcher.retired(gate->watcher.user, region->tag);
+        retired = region->next;
+    }
+}
+
 void ag_gate_publish(ag_gate *gate, const ag_ticket_state *ticket)
 {
+    const ag_snapshot *replaced = ag_mapping_newest(&gate->mapping);
     ag_snapshot *draft = ag_mapping_draft(&gate->mapping, &ticket->need);
     uint32_t removes = 0;
     for (const ag_line *line = ticket->lines; line < ticket->lines + ticket->count; line++) {
@@ -61,6 +71,8 @@ void ag_gate_publish(ag_gate *gate, const ag_ticket_state *ticket)
     }
     ag_mapping_publish(&gate->mapping, draft);
     ag_mapping_withdraw(&gate->mapping, &ticket->need);
+    if (gate->watcher.retired)
+        tell_watcher(gate, replaced->dead_regions);
     /* After the swap, since it takes a lock. */
     for (const ag_line *line = ticket->lines; removes; line++) {
         if (line->kind == AG_ENTRY_REMOVE) {

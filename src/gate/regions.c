@@ -129,18 +129,22 @@ void ag_regions_return_if_idle(ag_regions *regions, ag_region_id id)
     regions->first_returned = id;
 }
 
-bool ag_regions_take_freed(ag_regions *regions, ag_freed *freed)
+bool ag_regions_take_region(ag_regions *regions, ag_freed *freed)
 {
     ag_region_id id = regions->first_returned;
-    if (id) {
-        const ag_region *region = ag_region_at(regions, id);
-        *freed = (ag_freed){.page = regions->pages[region->page].page,
-                            .region = ag_rect_of(region->box),
-                            .tag = region->tag};
-        regions->first_returned = region->next;
-        ag_regions_free(regions, id);
-        return true;
-    }
+    if (!id)
+        return false;
+    const ag_region *region = ag_region_at(regions, id);
+    *freed = (ag_freed){.page = regions->pages[region->page].page,
+                        .region = ag_rect_of(region->box),
+                        .tag = region->tag};
+    regions->first_returned = region->next;
+    ag_regions_free(regions, id);
+    return true;
+}
+
+bool ag_regions_take_page(ag_regions *regions, ag_freed *freed)
+{
     if (!regions->first_returned_page)
         return false;
     ag_gate_page *page = &regions->pages[regions->first_returned_page - 1];

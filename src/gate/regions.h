@@ -95,6 +95,8 @@ void ag_regions_free(ag_regions *regions, ag_region_id id);
 void ag_regions_abandon(ag_regions *regions, ag_region_id id);
 /* One of its copies has been reported. */
 void ag_regions_return_if_idle(ag_regions *regions, ag_region_id id);
-bool ag_regions_take_freed(ag_regions *regions, ag_freed *freed);
+/* Each frees one that was returned, the latest first, or gives false. */
+bool ag_regions_take_region(ag_regions *regions, ag_freed *freed);
+bool ag_regions_take_page(ag_regions *regions, ag_freed *freed);
 
 #endif

@@ -3,6 +3,7 @@
 #define AG_GATE_STATE_H
 
 #include "base/log.h"
+#include "gate/owner.h"
 #include "gate/tickets.h"
 
 /* An entry kind of the gate's own: the sprite leaves the snapshot and keeps its handle. */
@@ -16,10 +17,11 @@ typedef struct ag_gate_slot {
 struct ag_gate {
     ag_heap heap;
     ag_logger logger;
+    ag_region_watcher watcher;
+    ag_chunks slots;
     ag_mapping mapping;
     ag_regions regions;
     ag_tickets tickets;
-    ag_chunks slots;
     uint32_t visible_sprites, pending_tickets;
     uint64_t committed_generation;
     bool holders_keep_snapshots; /* as of the last collection */
@@ -37,10 +39,6 @@ static inline ag_line *ag_gate_pending_line(const ag_gate *gate, ag_sprite sprit
     uint32_t mark = ag_gate_slot_of(gate, sprite)->mark;
     return mark ? ag_tickets_find_marked(&gate->tickets, mark, sprite, ticket) : NULL;
 }
-
-/* The halves of ag_gate_destroy(). The first gives AG_OK once no snapshot can be seen. */
-ag_status ag_gate_await_readers(const ag_gate *gate);
-void ag_gate_free(ag_gate *gate);
 
 /* Checks a plan, and reserves its destinations and its commit's memory; changes nothing else. */
 ag_status ag_gate_prepare(ag_gate *gate, const ag_entry *entries, size_t count,

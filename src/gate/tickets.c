@@ -147,8 +147,7 @@ bool ag_tickets_recall_failure(const ag_tickets *tickets, uint64_t generation)
 /* Where the sprite is in the index, or would go. */
 static uint32_t *probe(const ag_ticket_state *ticket, ag_sprite sprite)
 {
-    uint32_t at = (uint32_t)((sprite.bits * UINT64_C(0x9e3779b97f4a7c15)) >> 32);
-    for (;; at++) {
+    for (uint32_t at = ag_sprite_hash(sprite);; at++) {
         uint32_t *cell = &ticket->index[at & ticket->index_mask];
         if (!*cell || ticket->lines[*cell - 1].sprite.bits == sprite.bits)
             return cell;

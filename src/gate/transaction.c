@@ -28,8 +28,12 @@ void ag_gate_withdraw_line(ag_gate *gate, ag_ticket_state *ticket, ag_line *line
     line->withdrawn = true;
     stop_awaiting(ticket, line);
     ag_gate_slot_of(gate, line->sprite)->mark = 0;
-    if (line->destination)
-        ag_regions_abandon(&gate->regions, line->destination);
+    if (!line->destination)
+        return;
+    if (gate->watcher.retired)
+        gate->watcher.retired(gate->watcher.user,
+                              ag_region_at(&gate->regions, line->destination)->tag);
+    ag_regions_abandon(&gate->regions, line->destination);
 }
 
 void ag_gate_give_up(ag_gate *gate, ag_ticket_state *ticket)

@@ -1,0 +1,142 @@
+/* Taking requests in, and keeping each sprite's changes in order.
+ *
+ * A sprite's changes form a chain, and a request is ready once each of its items is first in its
+ * own. Chains are in the order of serials, so the oldest request is always ready. */
+#include "service/service.h"
+
+static bool is_lone(const ag_item *item, ag_item_kind kind)
+{
+    return item->kind == kind && item->request->count == 1;
+}
+
+/* Only a lone change replaces another: a group could fail, and leave neither done. */
+static void supersede_waiting_update(ag_atlas *atlas, const ag_item *item)
+{
+    const ag_item *last = *ag_last_item(atlas, item->sprite);
+    if (!last || last->sprite.bits != item->sprite.bits || !is_lone(last, AG_ITEM_UPDATE) ||
+        last->request->launched ||
+        !(is_lone(item, AG_ITEM_UPDATE) || is_lone(item, AG_ITEM_REMOVE)))
+        return;
+    item->request->due = last->request->due;
+    ag_fail(atlas, last->request, AG_SUPERSEDED);
+}
+
+static void chain(ag_atlas *atlas, ag_item *item)
+{
+    ag_item **last = ag_last_item(atlas, item->sprite);
+    item->earlier = *last;
+    *last = item;
+    if (!item->earlier)
+        return;
+    item->earlier->later = item;
+    /* A group can meet itself: its add may have got the slot of a sprite that has just failed. */
+    item->request->blockers += item->earlier->request != item->request;
+    /* What it waits behind may be waiting for room that is no longer needed. */
+    if (item->kind == AG_ITEM_REMOVE)
+        atlas->owner.room_changed = true;
+}
+
+static void unchain(ag_atlas *atlas, ag_item *item)
+{
+    ag_item **last = ag_last_item(atlas, item->sprite);
+    if (item->earlier)
+        item->earlier->later = item->later;
+    if (*last == item)
+        *last = item->earlier;
+    if (item->later) {
+        ag_request *follower = item->later->request;
+        item->later->earlier = item->earlier;
+        if (!item->earlier && follower != item->request && --follower->blockers == 0)
+            ag_list_move_to_end(&atlas->owner.ready, &follower->in_stage);
+    }
+}
+
+void ag_unblock_followers(ag_atlas *atlas, ag_request *request)
+{
+    AG_EACH_ITEM(item, request)
+        unchain(atlas, item);
+}
+
+/* A request is touched and queued under the ledger's lock. So once the frame has been read under
+ * that lock, a request that is not in the inbox yet will mark its sprites with that frame or a
+ * later one, which eviction spares. */
+static void catch_up_with_ticks(ag_atlas *atlas)
+{
+    ag_owner *owner = &atlas->owner;
+    if (owner->frame == atlas->uses.frame)
+        return;
+    pthread_mutex_lock(&atlas->ledger.lock);
+    owner->frame = atlas->uses.frame;
+    pthread_mutex_unlock(&atlas->ledger.lock);
+    owner->room_changed = true;
+}
+
+void ag_take_requests(ag_atlas *atlas)
+{
+    catch_up_with_ticks(atlas);
+    for (ag_mpsc_node *node = ag_mpsc_take_all(&atlas->inbox); node; node = node->next) {
+        ag_request *request = AG_CONTAINER(node, ag_request, in_inbox);
+        ag_record_request(atlas, request);
+        AG_EACH_ITEM(item, request) {
+            if (item->kind == AG_ITEM_NOTHING)
+                continue;
+            supersede_waiting_update(atlas, item);
+            chain(atlas, item);
+        }
+        if (!request->blockers)
+            ag_list_move_to_end(&atlas->owner.ready, &request->in_stage);
+    }
+    ag_record_frames(atlas, atlas->owner.frame);
+}
+
+/* A sprite's add may have failed while a later change waited. Its remove has nothing left to do. */
+static bool names_live_sprites(ag_atlas *atlas, ag_request *request)
+{
+    AG_EACH_ITEM(item, request) {
+        if (item->kind == AG_ITEM_NOTHING ||
+            ag_handles_is_alive(&atlas->mapping->handles, item->sprite))
+            continue;
+        if (item->kind != AG_ITEM_REMOVE)
+            return false;
+        item->kind = AG_ITEM_NOTHING;
+    }
+    return true;
+}
+
+static void pin(ag_atlas *atlas, ag_request *request)
+{
+    const ag_item *item = &request->items[0];
+    bool pinned = item->flags & AG_SPRITE_PINNED;
+    ag_uses_set_flag(&atlas->uses, item->sprite, AG_USE_PINNED, pinned);
+    /* A growing page can leave nothing behind. */
+    if (pinned && !atlas->owner.growth.destination)
+        ag_gate_withdraw_move(atlas->gate, item->sprite);
+    ag_refresh_block(atlas, AG_SPRITE_SLOT(item->sprite));
+    ag_succeed(atlas, request, NULL, 0);
+}
+
+static void start_compaction(ag_atlas *atlas, ag_request *request)
+{
+    ag_owner *owner = &atlas->owner;
+    owner->compaction_stamp = ag_grace_newest(&atlas->mapping->grace);
+    owner->compaction_rounds = 0;
+    ag_list_move_to_end(&owner->compactions, &request->in_stage);
+}
+
+void ag_dispatch_ready(ag_atlas *atlas)
+{
+    ag_owner *owner = &atlas->owner;
+    for (ag_request *request; (request = ag_request_in_stage(ag_list_pop(&owner->ready)));) {
+        if (!names_live_sprites(atlas, request))
+            ag_fail(atlas, request, AG_STALE_HANDLE);
+        else if ((request->uploads || !request->count) && ag_device_is_lost(atlas))
+            ag_fail(atlas, request, AG_DEVICE_LOST);
+        else if (!request->count)
+            start_compaction(atlas, request);
+        else if (request->items[0].kind == AG_ITEM_PIN)
+            pin(atlas, request);
+        else
+            ag_list_move_to_end(request->uploads ? &owner->placeable : &owner->removals,
+                                &request->in_stage);
+    }
+}
