@@ -53,3 +53,6 @@ program_parts_dep = declare_dependency(
   include_directories: internal_includes,
   dependencies: program_deps,
 )
+
+atlasgate_program = executable('atlasgate', 'main.c', dependencies: program_parts_dep, install: true)
+install_man('atlasgate.1')
