@@ -42,6 +42,10 @@ endforeach
 cmocka_dep = dependency('cmocka', required: wanted['tests'])
 
 subdir('src')
+if cmocka_dep.found() or wanted['examples'].allowed()
+  # The GPU tests draw with the examples' renderers.
+  subdir('docs/examples/gpu/renderers')
+endif
 if cmocka_dep.found()
   subdir('tests')
   subdir('stress')

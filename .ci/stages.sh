@@ -31,15 +31,6 @@ succeeded() {
     grep -qs "^$1 *ok " "$results/$1.verdict"
 }
 
-# Waits for every stage so far, and fails if one of them did.
-finish_stages() {
-    local name
-    wait
-    for name in "${stages[@]}"; do
-        succeeded "$name" || return
-    done
-}
-
 # Prints the times, adds up the stages' own closing lines, and exits.
 conclude() {
     local name passed=0 failed=0 skipped=0 stage_passed stage_failed stage_skipped

@@ -33,6 +33,20 @@ compile() {
     fi
 }
 
+# Prints the comment at the top of the running script.
+usage() {
+    sed -n '2,/^set /s/^# \{0,1\}//p' "$0"
+}
+
+# ThreadSanitizer before LLVM 18 and gcc 14 cannot start where mappings are widely randomized.
+without_aslr() {
+    if setarch -R true 2>/dev/null; then
+        setarch -R "$@"
+    else
+        "$@"
+    fi
+}
+
 passed=0
 failed=0
 

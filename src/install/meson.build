@@ -27,7 +27,7 @@ endif
 companions = {
   'jemalloc': [jemalloc_companion_dep, 'Allocator hooks on a private jemalloc arena', ['-ljemalloc']],
   'vulkan': [vulkan_backend_dep, 'The Vulkan back end', []],
-  'gl': [gl_backend_dep, 'The OpenGL back end', []],
+  'gl': [gl_backend_dep, 'The OpenGL back end', ['-pthread']],
 }
 built_companions = []
 foreach name, companion : companions
