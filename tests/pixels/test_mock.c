@@ -187,6 +187,22 @@ static void a_move_through_scratch_needs_its_barrier(void **state)
     finish(&f, "missing barrier");
 }
 
+static void the_scratch_page_may_be_replaced_behind_an_unfinished_move(void **state)
+{
+    (void)state;
+    fixture f;
+    start(&f, AG_COPY_THROUGH_SCRATCH);
+    ISSUE(&f, MOCK_FINISH, upload(&f, slot(1)));
+    ISSUE(&f, MOCK_HOLD, copy(f.page, slot(1), scratch, slot(7)), barrier,
+          copy(scratch, slot(7), f.page, slot(2)));
+    uint64_t destruction = ISSUE(&f, MOCK_HOLD, page_op(AG_OP_DESTROY_PAGE, scratch));
+    mock_fail_page_creations(f.mock, 1);
+    ISSUE(&f, MOCK_FINISH, page_op(AG_OP_CREATE_PAGE, scratch));
+    assert_true(mock_settle(f.mock, destruction, MOCK_FINISH));
+    assert_true(is_painted(&f, 2));
+    finish(&f, NULL);
+}
+
 static void each_broken_op_is_named(void **state)
 {
     (void)state;
@@ -267,6 +283,7 @@ int main(void)
         cmocka_unit_test(what_needs_a_page_that_failed_fails_too),
         cmocka_unit_test(unfinished_batches_may_share_only_what_both_read),
         cmocka_unit_test(a_move_through_scratch_needs_its_barrier),
+        cmocka_unit_test(the_scratch_page_may_be_replaced_behind_an_unfinished_move),
         cmocka_unit_test(each_broken_op_is_named),
         cmocka_unit_test(what_a_frame_draws_may_be_written_only_after_it_ends),
         cmocka_unit_test(a_page_in_use_may_not_be_destroyed),

@@ -15,9 +15,9 @@ static bool can_run(const mock_backend *mock, const mock_job *job)
     for (const ag_op *op = job->batch.ops; op != job->batch.ops + job->batch.op_count; op++) {
         if (op->kind == AG_OP_BARRIER || op->kind == AG_OP_DESTROY_PAGE)
             continue;
-        const mock_texture *to = mock_find_texture(mock, op->page.id);
+        const mock_texture *to = mock_texture_as_of(mock, op->page.id, job->turn);
         const mock_texture *from =
-            op->kind == AG_OP_COPY ? mock_find_texture(mock, op->source_page.id) : to;
+            op->kind == AG_OP_COPY ? mock_texture_as_of(mock, op->source_page.id, job->turn) : to;
         if (!to || to->failed || !from || from->failed)
             return false;
     }
@@ -34,7 +34,7 @@ static void run(mock_backend *mock, mock_job *job)
 {
     for (size_t i = 0; !job->ran && i < job->batch.op_count; i++)
         if (mock_op_has_pixels(&job->batch.ops[i]))
-            mock_run_op(mock, &job->batch.ops[i]);
+            mock_run_op(mock, &job->batch.ops[i], job->turn);
     job->ran = true;
     mark_begun(mock, job);
 }
@@ -73,7 +73,7 @@ static void fail(mock_backend *mock, mock_job *job)
     for (size_t i = 0; !job->malformed && i < job->batch.op_count; i++) {
         const ag_op *op = &job->batch.ops[i];
         if (mock_op_has_pixels(op))
-            mock_write_junk(mock, mock_find_texture(mock, op->page.id), op->region);
+            mock_write_junk(mock, mock_texture_as_of(mock, op->page.id, job->turn), op->region);
     }
     end(mock, job, AG_REPORT_FAILED);
 }
@@ -103,17 +103,25 @@ static void proceed(mock_backend *mock, mock_job *job, mock_action action)
     }
 }
 
+/* Batches of pixels may overtake each other, but not the creation of their pages. Only the scratch
+ * page may be destroyed with batches unfinished, and then that comes after all of them. */
+static bool must_follow(const mock_job *job, const mock_job *earlier, mock_action action)
+{
+    if (is_page_op(job))
+        return job->summary.destroys && job->batch.ops[0].page.id == AG_SCRATCH_PAGE;
+    return action != MOCK_FAIL && earlier->summary.creates &&
+           mock_job_uses_page(job, earlier->batch.ops[0].page.id);
+}
+
 static bool settle(mock_backend *mock, mock_job *job, mock_action action)
 {
     if (action == MOCK_HOLD)
         return true;
     if (action == MOCK_CANCEL)
         return cancel_from(mock, job);
-    /* Batches of pixels may overtake each other, but not the creation of their pages. */
-    for (mock_job *earlier = mock->jobs, *next; action != MOCK_FAIL && earlier != job;
-         earlier = next) {
+    for (mock_job *earlier = mock->jobs, *next; earlier != job; earlier = next) {
         next = earlier->next;
-        if (earlier->summary.creates && mock_job_uses_page(job, earlier->batch.ops[0].page.id))
+        if (must_follow(job, earlier, action))
             proceed(mock, earlier, action);
     }
     proceed(mock, job, action);

@@ -1,7 +1,7 @@
 /* A strict back end that the host drains. It keeps real pixels, runs a batch only when the test
  * says, and counts as a hazard all that could go wrong on a GPU:
  *  - a write to a texel that an unfinished batch reads or writes, or a read of one that it writes
- *    (but batches run in order, so each may use the whole scratch page);
+ *    (but batches run in order, so each may use the whole scratch page, or replace it);
  *  - the same within a batch, without a barrier between;
  *  - a write to a texel that a frame in flight draws, or the destruction of its page;
  *  - a frame that draws what is unfinished, unless that is an ordered upload;

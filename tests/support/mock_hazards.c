@@ -220,7 +220,7 @@ bool mock_check_job(mock_backend *mock, const mock_job *job)
         }
         if (mock_op_has_pixels(op))
             problem = pixel_hazard(mock, job, op);
-        else if (op->kind == AG_OP_DESTROY_PAGE)
+        else if (op->kind == AG_OP_DESTROY_PAGE && op->page.id != AG_SCRATCH_PAGE)
             problem = destruction_hazard(mock, op->page);
         if (problem)
             op_hazard(mock, job, op, problem);

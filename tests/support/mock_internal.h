@@ -54,12 +54,14 @@ static inline bool mock_op_has_pixels(const ag_op *op)
 }
 
 /* mock_textures.c */
+/* The page that the id means to the batch of that turn; or to the next one. */
+mock_texture *mock_texture_as_of(const mock_backend *mock, uint32_t page_id, uint64_t turn);
 mock_texture *mock_find_texture(const mock_backend *mock, uint32_t page_id);
 page_view mock_view(const mock_backend *mock, const mock_texture *texture);
 void mock_take_page_op(mock_backend *mock, const mock_job *job);
 void mock_end_page_op(mock_backend *mock, const mock_job *job, ag_report report);
 void mock_free_textures(mock_backend *mock);
-void mock_run_op(const mock_backend *mock, const ag_op *op);
+void mock_run_op(const mock_backend *mock, const ag_op *op, uint64_t turn);
 void mock_write_junk(const mock_backend *mock, const mock_texture *texture, ag_rect region);
 
 /* mock_hazards.c */

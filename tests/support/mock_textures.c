@@ -23,12 +23,17 @@ static rows rows_of(const mock_backend *mock, const mock_texture *texture, ag_re
                   (region.height >> level) / block.height};
 }
 
-mock_texture *mock_find_texture(const mock_backend *mock, uint32_t page_id)
+mock_texture *mock_texture_as_of(const mock_backend *mock, uint32_t page_id, uint64_t turn)
 {
     mock_texture *texture = mock->textures;
-    while (texture && texture->page.id != page_id)
+    while (texture && (texture->page.id != page_id || texture->created_in > turn))
         texture = texture->next;
     return texture;
+}
+
+mock_texture *mock_find_texture(const mock_backend *mock, uint32_t page_id)
+{
+    return mock_texture_as_of(mock, page_id, UINT64_MAX);
 }
 
 page_view mock_view(const mock_backend *mock, const mock_texture *texture)
@@ -120,15 +125,16 @@ void mock_end_page_op(mock_backend *mock, const mock_job *job, ag_report report)
     count_pages(mock);
 }
 
-void mock_run_op(const mock_backend *mock, const ag_op *op)
+void mock_run_op(const mock_backend *mock, const ag_op *op, uint64_t turn)
 {
     for (uint32_t level = 0; level < mock->spec.levels; level++) {
-        rows to = rows_of(mock, mock_find_texture(mock, op->page.id), op->region, level);
+        rows to = rows_of(mock, mock_texture_as_of(mock, op->page.id, turn), op->region, level);
         if (op->kind == AG_OP_UPLOAD) {
             ag_op_write_pixels(op, level, to.first, to.stride);
             continue;
         }
-        rows from = rows_of(mock, mock_find_texture(mock, op->source_page.id), op->source, level);
+        rows from =
+            rows_of(mock, mock_texture_as_of(mock, op->source_page.id, turn), op->source, level);
         for (size_t y = 0; y < to.count; y++)
             memmove(to.first + y * to.stride, from.first + y * from.stride, to.bytes);
     }
