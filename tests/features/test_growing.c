@@ -1,0 +1,112 @@
+/* One texture that grows and shrinks. */
+#include "host.h"
+
+enum { MIN_SIDE = 32, MAX_SIDE = 256 };
+
+static void start(host *h, ag_copy_mode mode)
+{
+    h->mock_desc.copy_mode = mode;
+    host_start(h, (ag_atlas_desc){.flags = AG_ATLAS_ONE_GROWING_PAGE,
+                                  .format = AG_FORMAT_RG8,
+                                  .levels = 2,
+                                  .page_width = MAX_SIDE,
+                                  .min_side = MIN_SIDE});
+}
+
+static ag_page only_page(const host *h)
+{
+    ag_page page;
+    assert_int_equal(ag_snapshot_pages(host_drawn(h), &page, 1), 1);
+    return page;
+}
+
+static void a_frame_in_flight_keeps_the_page_that_was_outgrown(void **state)
+{
+    host *h = *state;
+    start(h, AG_COPY_WITHIN_PAGE);
+    ag_sprite small = host_add(h, 10, 10, 0);
+    host_frames(h, 1);
+    const ag_snapshot *slow_frame = ag_snapshot_acquire(ag_atlas_mapping(h->atlas));
+    ag_location before = host_locate(h, small);
+    ag_sprite large = host_add(h, 100, 100, 0);
+    host_frame(h);
+    host_frames(h, 5);
+    assert_true(host_shows(h, large));
+    ag_location after = host_locate(h, small);
+    assert_int_not_equal(after.page_id, before.page_id);
+    assert_true(after.u1 - after.u0 == 10.0f / (float)only_page(h).width);
+    assert_int_equal(mock_count_wrong(h->mock, slow_frame), 0);
+    assert_int_equal(mock_get_stats(h->mock).pages, 2);
+    ag_snapshot_release(slow_frame);
+    host_frames(h, 2);
+    assert_int_equal(mock_get_stats(h->mock).pages, 1);
+}
+
+static void changes_during_growth_take_effect_on_the_new_page(void **state)
+{
+    host *h = *state;
+    h->mock_desc.on_drain = MOCK_HOLD;
+    start(h, AG_COPY_WITHIN_PAGE);
+    enum { COUNT = 60 };
+    ag_sprite sprites[COUNT];
+    for (uint32_t i = 0; i < COUNT + 30; i++) {
+        if (i < COUNT)
+            sprites[i] = host_add(h, 16, 16, 0);
+        if (i < COUNT && i % 3 == 2) {
+            host_update(h, sprites[i - 2], 12, 12, image_name(0, i - 2));
+            host_remove(h, sprites[i - 1]);
+        }
+        host_frame(h);
+        assert_true(ag_snapshot_pages(host_drawn(h), NULL, 0) <= 1);
+        if (i % 2)
+            mock_settle_all(h->mock, MOCK_FINISH);
+    }
+    for (uint32_t i = 0; i < COUNT; i += 3) {
+        assert_int_equal(host_locate(h, sprites[i]).user_data, image_name(0, i));
+        assert_true(host_shows(h, sprites[i]) && !host_shows(h, sprites[i + 1]) &&
+                    host_shows(h, sprites[i + 2]));
+    }
+    assert_true(mock_get_stats(h->mock).pages_created >= 4);
+}
+
+static void growth_that_fails_keeps_the_old_page_and_can_be_tried_again(void **state)
+{
+    host *h = *state;
+    start(h, AG_COPY_WITHIN_PAGE);
+    ag_sprite small = host_add(h, 10, 10, 0);
+    host_frames(h, 1);
+    mock_fail_page_creations(h->mock, UINT32_MAX);
+    host_add(h, 100, 100, 0);
+    for (int round = 0; round < 20; round++)
+        host_frame(h);
+    assert_int_not_equal(host_outcome(h, h->serial), AG_PENDING);
+    assert_int_equal(only_page(h).width, MIN_SIDE);
+
+    mock_fail_page_creations(h->mock, 0);
+    ag_sprite large = host_add(h, 100, 100, 0);
+    for (int round = 0; round < 5; round++)
+        host_frame(h);
+    assert_true(host_shows(h, small) && host_shows(h, large));
+}
+
+static void at_its_largest_the_page_is_full_like_any_other(void **state)
+{
+    host *h = *state;
+    start(h, AG_COPY_WITHIN_PAGE);
+    host_add(h, MAX_SIDE - 4, MAX_SIDE - 4, 0);
+    host_frames(h, 1);
+    host_add(h, 2, 2, 0);
+    assert_status(host_frame(h), AG_FULL);
+    assert_int_equal(only_page(h).width, MAX_SIDE);
+}
+
+int run_growing_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        feature_test(a_frame_in_flight_keeps_the_page_that_was_outgrown),
+        feature_test(changes_during_growth_take_effect_on_the_new_page),
+        feature_test(growth_that_fails_keeps_the_old_page_and_can_be_tried_again),
+        feature_test(at_its_largest_the_page_is_full_like_any_other),
+    };
+    return cmocka_run_group_tests_name("growing", tests, NULL, NULL);
+}
