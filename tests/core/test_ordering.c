@@ -1,0 +1,118 @@
+/* Changes that meet each other, or a move, on one sprite. */
+#include "groups.h"
+#include "stage.h"
+
+static void only_the_newest_update_waits_behind_an_upload(void **state)
+{
+    stage *stage = *state;
+    ag_atlas *atlas = stage_open(stage);
+    change added = stage_add(stage, 8, 8, 0);
+    change skipped = stage_update(stage, added.sprite, 9, 9);
+    change newest = stage_update(stage, added.sprite, 10, 10);
+    assert_ok(ag_atlas_flush(atlas, NULL, NULL));
+    assert_ok(stage_outcome(stage, added));
+    assert_status(stage_outcome(stage, skipped), AG_SUPERSEDED);
+    assert_int_equal(stage_locate(stage, added.sprite).user_data, newest.image);
+    assert_int_equal(mock_get_stats(stage->mock).uploads, 2);
+}
+
+static void changes_behind_a_failed_add_end_too(void **state)
+{
+    stage *stage = *state;
+    ag_atlas *atlas = stage_open(stage);
+    stage_show(stage, 8, 8);
+    change added = stage_add(stage, 8, 8, 0), updated = stage_update(stage, added.sprite, 4, 4);
+    change pinned = {0}, removed = {0};
+    assert_ok(ag_atlas_pin(atlas, added.sprite, true, &pinned.serial));
+    assert_ok(ag_atlas_remove(atlas, added.sprite, &removed.serial));
+    mock_set_on_drain(stage->mock, MOCK_FAIL);
+    assert_status(ag_atlas_flush(atlas, NULL, NULL), AG_COPY_FAILED);
+    assert_status(stage_outcome(stage, updated), AG_STALE_HANDLE);
+    assert_status(stage_outcome(stage, pinned), AG_STALE_HANDLE);
+    assert_ok(stage_outcome(stage, removed));
+}
+
+static void a_remove_does_not_wait_for_room(void **state)
+{
+    stage *stage = *state;
+    stage->desc.max_pages = 1;
+    ag_atlas *atlas = stage_open(stage);
+    stage_show(stage, 64, 64);
+    change waiting = stage_add(stage, 8, 8, AG_SPRITE_WAIT_FOR_ROOM);
+    assert_status(ag_atlas_flush(atlas, NULL, NULL), AG_PENDING);
+    assert_ok(ag_atlas_remove(atlas, waiting.sprite, NULL));
+    assert_ok(ag_atlas_step(atlas));
+    assert_status(stage_outcome(stage, waiting), AG_SUPERSEDED);
+    assert_ok(ag_atlas_flush(atlas, NULL, NULL));
+}
+
+/* Leaves two sprites on a page of their own, with their moves to the other page taken and held. */
+static void begin_two_moves(stage *stage, ag_sprite moving[2])
+{
+    ag_atlas *atlas = stage_open(stage);
+    stage_show(stage, 64, 32);
+    ag_sprite filler = stage_show(stage, 64, 32);
+    moving[0] = stage_show(stage, 8, 8);
+    moving[1] = stage_show(stage, 8, 8);
+    assert_ok(ag_atlas_remove(atlas, filler, NULL));
+    assert_ok(ag_atlas_step(atlas));
+    assert_ok(ag_atlas_reclaim(atlas));
+    assert_ok(ag_atlas_compact(atlas, NULL));
+    assert_ok(ag_atlas_step(atlas));
+    mock_take(stage->mock, MOCK_HOLD);
+    assert_int_equal(mock_get_stats(stage->mock).copies, 2);
+}
+
+static void finish_moves(stage *stage, ag_sprite moved)
+{
+    uint32_t page = stage_locate(stage, moved).page_id;
+    assert_ok(ag_atlas_flush(stage->atlas, NULL, NULL));
+    mock_settle_all(stage->mock, MOCK_FINISH);
+    assert_ok(ag_atlas_step(stage->atlas));
+    assert_int_not_equal(stage_locate(stage, moved).page_id, page);
+    assert_int_equal(stage_stats(stage).sprites_moved, 1);
+}
+
+static void a_sprite_removed_during_its_move_stays_removed(void **state)
+{
+    stage *stage = *state;
+    ag_sprite moving[2];
+    begin_two_moves(stage, moving);
+    assert_ok(ag_atlas_remove(stage->atlas, moving[0], NULL));
+    finish_moves(stage, moving[1]);
+    assert_int_equal(stage_locate(stage, moving[0]).flags, AG_LOCATION_GONE);
+}
+
+static void a_sprite_updated_during_its_move_shows_the_update(void **state)
+{
+    stage *stage = *state;
+    ag_sprite moving[2];
+    begin_two_moves(stage, moving);
+    change updated = stage_update(stage, moving[0], 4, 4);
+    finish_moves(stage, moving[1]);
+    assert_int_equal(stage_locate(stage, moving[0]).user_data, updated.image);
+}
+
+static void a_sprite_pinned_during_its_move_stays(void **state)
+{
+    stage *stage = *state;
+    ag_sprite moving[2];
+    begin_two_moves(stage, moving);
+    uint32_t page = stage_locate(stage, moving[0]).page_id;
+    assert_ok(ag_atlas_pin(stage->atlas, moving[0], true, NULL));
+    finish_moves(stage, moving[1]);
+    assert_int_equal(stage_locate(stage, moving[0]).page_id, page);
+}
+
+int run_ordering(void)
+{
+    const struct CMUnitTest ordering[] = {
+        STAGE_TEST(only_the_newest_update_waits_behind_an_upload),
+        STAGE_TEST(changes_behind_a_failed_add_end_too),
+        STAGE_TEST(a_remove_does_not_wait_for_room),
+        STAGE_TEST(a_sprite_removed_during_its_move_stays_removed),
+        STAGE_TEST(a_sprite_updated_during_its_move_shows_the_update),
+        STAGE_TEST(a_sprite_pinned_during_its_move_stays),
+    };
+    return cmocka_run_group_tests(ordering, NULL, NULL);
+}
