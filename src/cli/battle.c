@@ -16,6 +16,7 @@
 #define WAVE_FRAMES 100
 #define WAVES_SHARE 0.9 /* of the time; the rest is for the last compaction */
 #define SPRITES_PER_PAGE 80
+#define USUAL_PAGE_SIDE 2048u /* only a large image makes a page larger */
 #define MOST_COMPACTIONS 8
 #define MOST_FRAMES_WAITED 30
 
@@ -64,9 +65,11 @@ static uint32_t choose_page_side(const image_set *images)
     longest += 2 * DEMO_GUTTER;
     size_t mean_area = images->bytes / TEXEL_BYTES / images->count;
     uint32_t side = 64;
-    while (side < 2048 && (side < longest || side * side < SPRITES_PER_PAGE * mean_area))
+    while (side < USUAL_PAGE_SIDE && side * side < SPRITES_PER_PAGE * mean_area)
         side *= 2;
-    return side < longest ? longest : side;
+    /* Sprites just over half a page wide would each need a page of their own. */
+    uint32_t least = longest < USUAL_PAGE_SIDE ? 2 * longest : longest;
+    return side < least ? least : side;
 }
 
 static uint64_t pages_to_area(const battle *self, double pages)

@@ -4,7 +4,7 @@
 
 #define COLUMNS 4u
 #define GAP 16u
-#define LARGEST_CELL 1024u /* larger pages are thinned out */
+#define LARGEST_CELL 1280u /* larger pages are thinned out */
 
 static const uint8_t free_space[TEXEL_BYTES] = {22, 25, 34, 255};
 static const uint8_t behind_sprite[TEXEL_BYTES] = {78, 87, 112, 255};
