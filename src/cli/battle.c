@@ -17,6 +17,7 @@
 #define WAVES_SHARE 0.9 /* of the time; the rest is for the last compaction */
 #define SPRITES_PER_PAGE 80
 #define USUAL_PAGE_SIDE 2048u /* only a large image makes a page larger */
+#define SQUAD 16
 #define MOST_COMPACTIONS 8
 #define MOST_FRAMES_WAITED 30
 
@@ -24,7 +25,7 @@
 #define LULL_PAGES 1.0
 #define CREST_PAGES 5.0
 #define ASSAULT_PAGES 3.4
-#define ROUTED_PAGES 1.6
+#define ROUTED_PAGES 1.65
 
 typedef struct battle {
     const battle_settings *settings;
@@ -163,14 +164,22 @@ static bool wait_for_readers(battle *self)
     return true;
 }
 
+/* In squads, since the atlas would sort one large batch by size. */
+static bool storm_the_pages(battle *self)
+{
+    uint64_t area = pages_to_area(self, ASSAULT_PAGES);
+    for (uint32_t sent = 0; sent < MOST_ACTORS && self->cast.area < area; sent += SQUAD)
+        if (!enter_actors(&self->cast, 0, area, SQUAD, self->why) || !flush(self))
+            return false;
+    return true;
+}
+
 static bool fragment(battle *self)
 {
     ag_atlas_set_move_budget(self->atlas, 0);
     return rout_actors(&self->cast, 0, self->why) && flush(self) && wait_for_readers(self) &&
-           enter_actors(&self->cast, 0, pages_to_area(self, ASSAULT_PAGES), MOST_ACTORS,
-                        self->why) &&
-           flush(self) && rout_actors(&self->cast, pages_to_area(self, ROUTED_PAGES), self->why) &&
-           flush(self);
+           storm_the_pages(self) &&
+           rout_actors(&self->cast, pages_to_area(self, ROUTED_PAGES), self->why) && flush(self);
 }
 
 static bool compact(battle *self)

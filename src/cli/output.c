@@ -20,6 +20,11 @@ bool open_output(output *out, failure *why)
     bool is_new = lstat(out->path, &info) != 0;
     out->file = fopen(out->path, "a");
     out->created = out->file && is_new;
+    if (same_file(out->file, stdout)) {
+        /* They must share one position, or the summary would be written over this output. */
+        fclose(out->file);
+        out->file = fdopen(dup(STDOUT_FILENO), "w");
+    }
     return out->file || cannot_write(out, why);
 }
 
@@ -32,8 +37,9 @@ bool begin_output(output *out, failure *why)
 {
     out->created = false;
     struct stat info;
-    return !is_regular(out->file, &info) || ftruncate(fileno(out->file), 0) == 0 ||
-           cannot_write(out, why);
+    if (!is_regular(out->file, &info) || same_file(out->file, stdout))
+        return true;
+    return ftruncate(fileno(out->file), 0) == 0 || cannot_write(out, why);
 }
 
 bool check_output(const output *out, failure *why)

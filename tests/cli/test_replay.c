@@ -118,6 +118,14 @@ static void a_refused_run_leaves_files_as_they_were(void **state)
     assert_int_not_equal(access("new", F_OK), 0);
 }
 
+static void a_log_on_standard_output_comes_before_the_summary(void **state)
+{
+    (void)state;
+    write_text("t", "page 8 8\nadd a 8 8\n");
+    outcome result = run_ok("replay t --log /dev/stdout --json");
+    assert_contains(result.out, "open 1\nplace a 1 0 0\nframe\n{\"frames\": 1,");
+}
+
 static void the_report_keeps_ids_and_file_names_as_text(void **state)
 {
     (void)state;
@@ -157,6 +165,7 @@ int test_replay(void)
         SCRATCH_TEST(bad_input_exits_2_and_names_the_cause),
         SCRATCH_TEST(an_output_that_cannot_be_written_is_an_error),
         SCRATCH_TEST(a_refused_run_leaves_files_as_they_were),
+        SCRATCH_TEST(a_log_on_standard_output_comes_before_the_summary),
         SCRATCH_TEST(the_report_keeps_ids_and_file_names_as_text),
         SCRATCH_TEST(the_report_draws_the_chosen_frames),
     };
