@@ -56,7 +56,7 @@ static bool parse(replay_job *job, int argc, char **argv, int *exit_code)
         "replay",
         "Drives an atlas from a trace, with real pixels that it checks. TRACE is a file,\n"
         "or - for standard input, with one operation a line:\n"
-        "  page WIDTH HEIGHT  |  add ID WIDTH HEIGHT  |  remove ID  |  frame  |  # comment",
+        "  page WIDTH HEIGHT | add ID WIDTH HEIGHT | remove ID | frame | # comment",
         "TRACE",
         &job->trace_path,
         options,
