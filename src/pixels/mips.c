@@ -97,7 +97,8 @@ bool ag_mips_halve(ag_heap *heap, const ag_pixel_rules *rules, const ag_pixel_le
                    uint8_t *to)
 {
     size_t bytes = rules->block.bytes, to_stride = ag_divide_up(from->width, 2) * bytes;
-    resizer self = {.rules = rules, .floats = rules->format == AG_FORMAT_RGBA16F, .work = {heap}};
+    resizer self = {
+        .rules = rules, .floats = rules->format == AG_FORMAT_RGBA16F, .work.heap = heap};
     self.texel_bytes = self.floats ? RGBA * sizeof(float) : bytes;
     size_t input_bytes = self.texel_bytes * ag_round_up(AG_MIN(from->width, TILE), 2) *
                          ag_round_up(AG_MIN(from->height, TILE), 2);
