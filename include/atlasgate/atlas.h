@@ -116,7 +116,8 @@ AG_API ag_status ag_atlas_create(const ag_atlas_desc *desc, ag_atlas **atlas);
 /** Waits for its workers' copies and for read sections under way, drops unfinished changes without
  *  events, and frees the atlas. NULL is ignored.
  *  Errors:  AG_BUSY while a snapshot is held or the host has a batch unreported; AG_WOULD_DEADLOCK.
- *  Threads: any, when no other thread will start a call on the atlas or its mapping. */
+ *  Threads: any, once no other thread is in a call on the atlas or will start one. Only reads and
+ *           ag_atlas_report() may still be under way. */
 AG_API ag_status ag_atlas_destroy(ag_atlas *atlas);
 
 /** What readers read. It lasts as long as the atlas.
@@ -170,6 +171,7 @@ typedef struct ag_sprite_desc {
 
 /** Returns a handle at once; the sprite becomes visible, or fails, later. If a live sprite has the
  *  key already, nothing is added: that sprite is touched, and its handle and serial are returned.
+ *  If that sprite's pixels were lost with the device, an add outside a group updates it instead.
  *  `sprite` may be NULL, and so may `serial`, here and below.
  *  Errors:  AG_BAD_ARGUMENT, AG_TOO_LARGE, AG_LIMIT, AG_QUEUE_FULL, AG_BACKLOG, AG_DEVICE_LOST,
  *           AG_OUT_OF_MEMORY; AG_WOULD_DEADLOCK for a time-out in a read section or a callback.

@@ -20,7 +20,8 @@ extern "C" {
 
 typedef struct ag_atlas ag_atlas;
 
-/** The ag_page.index and ag_page.id of the scratch page, which is never sampled. */
+/** The ag_page.index and ag_page.id of the scratch page, which is never sampled. It may be
+ *  destroyed, and created again, while batches that use it are unfinished. */
 #define AG_SCRATCH_PAGE 0xffffffffu
 
 typedef enum ag_copy_mode {
@@ -126,7 +127,8 @@ AG_API void ag_atlas_report_device_lost(ag_atlas *atlas);
 AG_API size_t ag_atlas_list_lost(ag_atlas *atlas, ag_sprite *sprites, size_t capacity);
 
 /** After device loss, detaches the old back end and goes on with `backend`, which may be the same.
- *  Lost sprites keep their handles and keys, and look pending until they are updated.
+ *  Lost sprites keep their handles and keys, and look pending until they are updated, removed or
+ *  evicted.
  *  Errors:  AG_BAD_ARGUMENT if the device is not lost; AG_BUSY while a snapshot is held or a batch
  *           is unreported; AG_WOULD_DEADLOCK; AG_OUT_OF_MEMORY; what `attach` returns. After the
  *           last two the atlas is still lost, and the call can be made again.

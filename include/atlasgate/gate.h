@@ -37,7 +37,8 @@ AG_API ag_status ag_gate_create(const ag_gate_desc *desc, ag_gate **gate);
 
 /** Waits for read sections under way, then frees the gate and its tickets. NULL is ignored.
  *  Errors:  AG_BUSY while a snapshot is held; AG_WOULD_DEADLOCK in a read section.
- *  Threads: owner, when no other thread will start a call on the gate or its mapping. */
+ *  Threads: owner, once no other thread is in a call on the gate or will start one. Only reads
+ *           may still be under way. */
 AG_API ag_status ag_gate_destroy(ag_gate *gate);
 
 /** What readers read. It lasts as long as the gate.

@@ -55,7 +55,7 @@ static inline bool ag_use_is_alive(ag_use use)
 
 static inline bool ag_use_may_be_evicted(ag_use use)
 {
-    return use & AG_USE_EVICTABLE && ag_use_standing(use) == AG_OK;
+    return use & AG_USE_EVICTABLE && ag_use_is_alive(use) && ag_use_standing(use) != AG_PENDING;
 }
 
 /* Frames since it was used. Another thread may have seen later ticks than `frame`: that is 0. */

@@ -1,4 +1,4 @@
-/* Choosing what to evict: the visible, evictable sprites, least recently used first.
+/* Choosing what to evict: the evictable sprites, least recently used first.
  *
  * Readers keep no list in order. One scan puts the candidates in a heap, which serves until it is
  * empty: a use only makes a sprite younger than all that are in it, so skipping those that were

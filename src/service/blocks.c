@@ -65,8 +65,24 @@ void ag_finish_poison(ag_atlas *atlas, const ag_work *work)
 {
     for (uint32_t at = 0; at < work->op_count; at++) {
         atlas->owner.poisoned_area -= ag_rect_area(work->ops[at].region);
+        atlas->owner.painted_area += ag_rect_area(work->ops[at].region);
         ag_free_block(atlas, work->ops[at].page.index, work->blocks[at]);
     }
+}
+
+ag_patience ag_await_space(const ag_atlas *atlas)
+{
+    return (ag_patience){.stamp = ag_grace_newest(&atlas->mapping->grace)};
+}
+
+bool ag_space_is_back(const ag_atlas *atlas, ag_patience *patience)
+{
+    const ag_owner *owner = &atlas->owner;
+    if (owner->grace_passed < patience->stamp)
+        return false;
+    if (!patience->paint)
+        patience->paint = owner->painted_area + owner->poisoned_area + 1;
+    return owner->painted_area + 1 >= patience->paint;
 }
 
 void ag_collect_freed(ag_atlas *atlas)

@@ -51,13 +51,18 @@ static void hand_over(ag_atlas *atlas)
         ag_wake_host(atlas);
 }
 
+/* A removal or an eviction is left over from a pass only when memory ran out. */
+static bool has_leftovers(const ag_owner *owner)
+{
+    return !ag_list_is_empty(&owner->removals) || owner->condemned_count;
+}
+
 static uint64_t next_look(ag_atlas *atlas, bool summoned)
 {
     ag_owner *owner = &atlas->owner;
     owner->nap = summoned ? FIRST_NAP : 2 * owner->nap;
     bool held = ag_gate_waits_for_holders(atlas->gate);
-    /* Removals are left over only when memory ran out. */
-    if (!ag_list_is_empty(&owner->removals) || (held && !ag_list_is_empty(&owner->roomless)))
+    if (has_leftovers(owner) || (held && !ag_list_is_empty(&owner->roomless)))
         owner->nap = AG_MIN(owner->nap, NAP_WHILE_NEEDED);
     else if (!held || owner->nap > LAST_NAP)
         return AG_NEVER;
@@ -85,7 +90,7 @@ void ag_work_for_crew(ag_member *member)
 static void hand_back(ag_atlas *atlas)
 {
     const ag_owner *owner = &atlas->owner;
-    bool needs_timer = !ag_list_is_empty(&owner->removals) || !ag_list_is_empty(&owner->roomless);
+    bool needs_timer = has_leftovers(owner) || !ag_list_is_empty(&owner->roomless);
     hand_over(atlas);
     if (needs_timer && atlas->threads)
         ag_summon_owner(atlas);

@@ -26,60 +26,64 @@ static uint64_t area_of(const ag_atlas *atlas, ag_sprite sprite)
                : 0;
 }
 
-/* The draft has room. False if the sprite has a change under way, or has just been used. */
+/* There is room in the list. False if the sprite has a change under way, or has just been used. */
 static bool condemn(ag_atlas *atlas, ag_sprite sprite, ag_use seen)
 {
+    ag_owner *owner = &atlas->owner;
     if (*ag_last_item(atlas, sprite) || !ag_uses_claim(&atlas->uses, sprite, seen))
         return false;
-    ag_draft_add(&atlas->owner.draft, (ag_entry){.sprite = sprite, .kind = AG_ENTRY_REMOVE});
+    owner->condemned[owner->condemned_count++] = sprite;
     return true;
 }
 
 static void announce_evictions(ag_atlas *atlas, const ag_snapshot *before)
 {
     ag_owner *owner = &atlas->owner;
-    const ag_entry *first = owner->draft.entries, *end = first + owner->draft.count;
+    const ag_sprite *first = owner->condemned, *end = first + owner->condemned_count;
     pthread_mutex_lock(&atlas->ledger.lock);
-    for (const ag_entry *entry = first; entry < end; entry++)
-        ag_keys_forget(&atlas->keys, entry->sprite);
+    for (const ag_sprite *sprite = first; sprite < end; sprite++)
+        ag_keys_forget(&atlas->keys, *sprite);
     pthread_mutex_unlock(&atlas->ledger.lock);
-    for (const ag_entry *entry = first; entry < end; entry++) {
-        ag_trace_write_remove(&owner->trace, entry->sprite.bits);
+    for (const ag_sprite *sprite = first; sprite < end; sprite++) {
+        ag_trace_write_remove(&owner->trace, sprite->bits);
         ag_emit(atlas, (ag_event){.kind = AG_EVENT_EVICTED,
-                                  .sprite = entry->sprite,
-                                  .location = ag_last_location(before, entry->sprite)});
+                                  .sprite = *sprite,
+                                  .location = ag_last_location(before, *sprite)});
     }
-    owner->totals.sprites_evicted += owner->draft.count;
+    owner->totals.sprites_evicted += owner->condemned_count;
+    owner->condemned_count = 0;
     owner->has_news = true;
 }
 
-/* False if none was condemned, or if memory ran out and they stay. */
+/* False if none was condemned, or if memory ran out. Callers may have seen them gone already, so
+ * they are never spared then, but stay condemned for the next pass. */
 static bool evict_condemned(ag_atlas *atlas)
 {
-    ag_draft *draft = &atlas->owner.draft;
+    ag_owner *owner = &atlas->owner;
+    if (!owner->condemned_count || !ag_draft_reserve(atlas, owner->condemned_count))
+        return false;
+    for (size_t at = 0; at < owner->condemned_count; at++)
+        ag_draft_add(&owner->draft,
+                     (ag_entry){.sprite = owner->condemned[at], .kind = AG_ENTRY_REMOVE});
     const ag_snapshot *before = ag_mapping_newest(atlas->mapping);
-    bool evicted =
-        draft->count && ag_gate_adopt(atlas->gate, draft->entries, draft->count) == AG_OK;
-    if (evicted)
-        announce_evictions(atlas, before);
-    for (size_t at = 0; !evicted && at < draft->count; at++) {
-        ag_uses_set_flag(&atlas->uses, draft->entries[at].sprite, AG_USE_LEAVING, false);
-        ag_victims_start_over(&atlas->owner.victims);
-    }
+    ag_status status = ag_gate_adopt(atlas->gate, owner->draft.entries, owner->draft.count);
     ag_draft_clear(atlas);
-    return evicted;
+    if (status == AG_OK)
+        announce_evictions(atlas, before);
+    return status == AG_OK;
 }
 
 static bool may_evict(const ag_atlas *atlas)
 {
-    return atlas->owner.has_evictables && !ag_device_is_lost(atlas);
+    return atlas->owner.has_evictables && !atlas->owner.condemned_count &&
+           !ag_device_is_lost(atlas);
 }
 
 static void evict_oldest(ag_atlas *atlas, uint64_t area, uint32_t least_age)
 {
     ag_owner *owner = &atlas->owner;
     do {
-        while (area && owner->draft.count < AG_BATCH_SPRITES && ag_draft_reserve(atlas, 1)) {
+        while (area && owner->condemned_count < AG_BATCH_SPRITES) {
             ag_sprite sprite;
             ag_use seen = ag_victims_next(&owner->victims, &atlas->heap, &atlas->uses, owner->frame,
                                           least_age, &sprite);
@@ -101,8 +105,10 @@ static void sweep_blanks(ag_atlas *atlas)
         ag_sprite sprite;
         ag_use use = ag_uses_read_slot(&atlas->uses, slot, &sprite);
         if (ag_use_may_be_evicted(use) && ag_use_age(use, owner->frame) >= least_age &&
-            !area_of(atlas, sprite) && ag_draft_reserve(atlas, 1))
+            !area_of(atlas, sprite))
             condemn(atlas, sprite, use);
+        if (owner->condemned_count == AG_BATCH_SPRITES && !evict_condemned(atlas))
+            return;
     }
     evict_condemned(atlas);
     owner->blanks_added = 0;
@@ -111,13 +117,14 @@ static void sweep_blanks(ag_atlas *atlas)
 
 void ag_keep_headroom(ag_atlas *atlas)
 {
+    evict_condemned(atlas);
     if (!may_evict(atlas))
         return;
     uint64_t limit = ag_cap_area(atlas) * (100 - atlas->desc.headroom_percent) / 100;
     uint64_t used = ag_gate_get_areas(atlas->gate).live + atlas->owner.arriving_area;
     if (used > limit)
         evict_oldest(atlas, used - limit, AGE_TO_SPARE);
-    if (atlas->owner.blanks_added >= BLANKS_PER_SWEEP)
+    if (atlas->owner.blanks_added >= BLANKS_PER_SWEEP && may_evict(atlas))
         sweep_blanks(atlas);
 }
 

@@ -4,20 +4,19 @@
  * own. Chains are in the order of serials, so the oldest request is always ready. */
 #include "service/service.h"
 
-static bool is_lone(const ag_item *item, ag_item_kind kind)
+static bool is_lone_update(const ag_item *item)
 {
-    return item->kind == kind && item->request->count == 1;
+    return item->kind == AG_ITEM_UPDATE && item->request->count == 1;
 }
 
-/* Only a lone change replaces another: a group could fail, and leave neither done. */
+/* A group neither replaces an update nor is replaced: its other changes could fail, or be lost. */
 static void supersede_waiting_update(ag_atlas *atlas, const ag_item *item)
 {
     const ag_item *last = *ag_last_item(atlas, item->sprite);
-    if (!last || last->sprite.bits != item->sprite.bits || !is_lone(last, AG_ITEM_UPDATE) ||
-        last->request->launched ||
-        !(is_lone(item, AG_ITEM_UPDATE) || is_lone(item, AG_ITEM_REMOVE)))
+    if (!last || !is_lone_update(last) || last->request->launched ||
+        !(is_lone_update(item) || ag_item_surely_removes(item)))
         return;
-    item->request->due = last->request->due;
+    item->request->due = AG_MIN(item->request->due, last->request->due);
     ag_fail(atlas, last->request, AG_SUPERSEDED);
 }
 
@@ -29,32 +28,43 @@ static void chain(ag_atlas *atlas, ag_item *item)
     if (!item->earlier)
         return;
     item->earlier->later = item;
-    /* A group can meet itself: its add may have got the slot of a sprite that has just failed. */
-    item->request->blockers += item->earlier->request != item->request;
+    item->request->blockers++;
     /* What it waits behind may be waiting for room that is no longer needed. */
     if (item->kind == AG_ITEM_REMOVE)
         atlas->owner.room_changed = true;
 }
 
-static void unchain(ag_atlas *atlas, ag_item *item)
+/* Returns the item that came after it. Does nothing to one that is in no chain. */
+static ag_item *unchain(ag_atlas *atlas, ag_item *item)
 {
     ag_item **last = ag_last_item(atlas, item->sprite);
-    if (item->earlier)
-        item->earlier->later = item->later;
+    ag_item *earlier = item->earlier, *later = item->later;
+    item->earlier = item->later = NULL;
+    if (earlier)
+        earlier->later = later;
     if (*last == item)
-        *last = item->earlier;
-    if (item->later) {
-        ag_request *follower = item->later->request;
-        item->later->earlier = item->earlier;
-        if (!item->earlier && follower != item->request && --follower->blockers == 0)
-            ag_list_move_to_end(&atlas->owner.ready, &follower->in_stage);
-    }
+        *last = earlier;
+    if (!later)
+        return NULL;
+    later->earlier = earlier;
+    if (!earlier && --later->request->blockers == 0)
+        ag_list_move_to_end(&atlas->owner.ready, &later->request->in_stage);
+    return later;
+}
+
+static bool is_alive(const ag_atlas *atlas, const ag_item *item)
+{
+    return ag_handles_is_alive(&atlas->mapping->handles, item->sprite);
 }
 
 void ag_unblock_followers(ag_atlas *atlas, ag_request *request)
 {
-    AG_EACH_ITEM(item, request)
-        unchain(atlas, item);
+    AG_EACH_ITEM(item, request) {
+        ag_item *later = unchain(atlas, item);
+        /* Its slot may be another sprite's at any moment, who must not wait behind these. */
+        while (later && !is_alive(atlas, item))
+            later = unchain(atlas, later);
+    }
 }
 
 /* A request is touched and queued under the ledger's lock. So once the frame has been read under
@@ -78,7 +88,7 @@ void ag_take_requests(ag_atlas *atlas)
         ag_request *request = AG_CONTAINER(node, ag_request, in_inbox);
         ag_record_request(atlas, request);
         AG_EACH_ITEM(item, request) {
-            if (item->kind == AG_ITEM_NOTHING)
+            if (item->kind == AG_ITEM_NOTHING || !is_alive(atlas, item))
                 continue;
             supersede_waiting_update(atlas, item);
             chain(atlas, item);
@@ -93,8 +103,7 @@ void ag_take_requests(ag_atlas *atlas)
 static bool names_live_sprites(ag_atlas *atlas, ag_request *request)
 {
     AG_EACH_ITEM(item, request) {
-        if (item->kind == AG_ITEM_NOTHING ||
-            ag_handles_is_alive(&atlas->mapping->handles, item->sprite))
+        if (item->kind == AG_ITEM_NOTHING || is_alive(atlas, item))
             continue;
         if (item->kind != AG_ITEM_REMOVE)
             return false;
@@ -118,7 +127,7 @@ static void pin(ag_atlas *atlas, ag_request *request)
 static void start_compaction(ag_atlas *atlas, ag_request *request)
 {
     ag_owner *owner = &atlas->owner;
-    owner->compaction_stamp = ag_grace_newest(&atlas->mapping->grace);
+    owner->before_next_round = ag_await_space(atlas);
     owner->compaction_rounds = 0;
     ag_list_move_to_end(&owner->compactions, &request->in_stage);
 }

@@ -80,7 +80,7 @@ void ag_end_moves(ag_atlas *atlas, const ag_job *job, ag_status status, uint64_t
 {
     ag_owner *owner = &atlas->owner;
     owner->move_jobs--;
-    owner->compaction_stamp = ag_grace_newest(&atlas->mapping->grace);
+    owner->before_next_round = ag_await_space(atlas);
     for (size_t at = 0; at < job->move_count; at++) {
         ag_refresh_block(atlas, job->moved_slots[at]);
         if (status == AG_OK)
@@ -110,13 +110,12 @@ static void spend_budget(ag_atlas *atlas)
 }
 
 /* A round starts when all that came before it has landed, and what that left has come free. */
-static bool may_start_round(const ag_atlas *atlas)
+static bool may_start_round(ag_atlas *atlas)
 {
-    const ag_owner *owner = &atlas->owner;
-    return !owner->move_jobs && !owner->poisoned_area &&
-           owner->grace_passed >= owner->compaction_stamp &&
-           !ag_uploads_are_out(atlas, ag_request_in_stage(owner->compactions.previous)->serial,
-                               false);
+    ag_owner *owner = &atlas->owner;
+    ag_serial newest = ag_request_in_stage(owner->compactions.previous)->serial;
+    return !owner->move_jobs && !ag_uploads_are_out(atlas, newest, false) &&
+           ag_space_is_back(atlas, &owner->before_next_round);
 }
 
 static void compact_thoroughly(ag_atlas *atlas)

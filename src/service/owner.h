@@ -70,17 +70,20 @@ typedef struct ag_owner {
     ag_request *concluded, *last_concluded, *spent; /* not yet entered in the ledger */
     ag_draft draft;
     ag_victims victims;
+    ag_sprite condemned[AG_BATCH_SPRITES];
+    size_t condemned_count;
     ag_growth growth;
     ag_upload poison;
 
     uint64_t frame;        /* every request of an earlier frame has been taken in */
     uint64_t grace_passed; /* as of the last collection */
     uint64_t planned_frame, thinned_frame, swept_frame;
-    uint64_t compaction_stamp; /* a compaction plans again once this has passed */
+    ag_patience before_next_round; /* of a compaction */
     uint32_t compaction_rounds, move_jobs;
-    uint64_t arriving_area, poisoned_area;
-    uint64_t blanks_added; /* evictable sprites without area, since the last sweep */
-    uint64_t nap;          /* how long until it next looks for releases */
+    uint64_t arriving_area;
+    uint64_t poisoned_area, painted_area; /* being painted now, and painted ever */
+    uint64_t blanks_added;                /* evictable sprites without area, since the last sweep */
+    uint64_t nap;                         /* how long until it next looks for releases */
     bool room_changed, page_emptied, has_news, has_evictables, knows_device_lost, attached;
 
     ag_trace_writer trace;
@@ -202,6 +205,9 @@ void ag_free_block(ag_atlas *atlas, uint32_t page_index, ag_layout_block block);
 /* Tells the layout whether the slot's sprite may be moved now. */
 void ag_refresh_block(ag_atlas *atlas, uint32_t slot);
 void ag_collect_freed(ag_atlas *atlas);
+/* Starts to wait for the space that has been vacated so far, but for what holders keep. */
+ag_patience ag_await_space(const ag_atlas *atlas);
+bool ag_space_is_back(const ag_atlas *atlas, ag_patience *patience);
 void ag_finish_poison(ag_atlas *atlas, const ag_work *work);
 
 /* recovery.c */

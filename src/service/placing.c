@@ -111,8 +111,7 @@ static bool has_remove_behind(ag_request *request)
 {
     AG_EACH_ITEM(item, request)
         for (const ag_item *later = item->later; later; later = later->later)
-            if (later->kind == AG_ITEM_REMOVE && later->request->count == 1 &&
-                later->sprite.bits == item->sprite.bits)
+            if (ag_item_surely_removes(later))
                 return true;
     return false;
 }
@@ -123,9 +122,9 @@ static bool awaits_grace(ag_atlas *atlas, ag_request *request, ag_serial urgent)
 {
     if (!atlas->threads || request->due <= urgent)
         return false;
-    if (!request->grace_awaited && ag_measure_room(atlas).returning)
-        request->grace_awaited = ag_grace_newest(&atlas->mapping->grace);
-    return request->grace_awaited > atlas->owner.grace_passed;
+    if (!request->patience.stamp && ag_measure_room(atlas).returning)
+        request->patience = ag_await_space(atlas);
+    return request->patience.stamp && !ag_space_is_back(atlas, &request->patience);
 }
 
 static void judge(ag_atlas *atlas, ag_request *request, ag_serial urgent)

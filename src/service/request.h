@@ -31,6 +31,12 @@ typedef struct ag_item {
     void *release_user;
 } ag_item;
 
+/* How long to wait for vacated space: a grace period, and then any poison. */
+typedef struct ag_patience {
+    uint64_t stamp;
+    uint64_t paint; /* the painted area to reach, plus one; 0 until the stamp has passed */
+} ag_patience;
+
 typedef struct ag_request {
     ag_mpsc_node in_inbox;
     ag_link by_serial, in_bucket; /* the ledger's */
@@ -48,9 +54,9 @@ typedef struct ag_request {
     struct ag_request *next_concluded, *next_spent;
     ag_serial due; /* a flush that covers this serial covers the request */
     uint64_t rank;
-    uint64_t grace_awaited; /* the stamp after which it is tried a second time, or 0 */
-    const ag_item *misfit;  /* the item that found no room */
-    uint32_t blockers;      /* items that wait behind an earlier change */
+    ag_patience patience;  /* for its second try; zeros before the first */
+    const ag_item *misfit; /* the item that found no room */
+    uint32_t blockers;     /* items that wait behind an earlier change */
 
     uint32_t count; /* 0 for a compaction */
     ag_item items[];
@@ -63,6 +69,12 @@ typedef struct ag_request {
 static inline bool ag_item_uploads(const ag_item *item)
 {
     return item->kind == AG_ITEM_ADD || item->kind == AG_ITEM_UPDATE;
+}
+
+/* A group can fail only if it has pixels. */
+static inline bool ag_item_surely_removes(const ag_item *item)
+{
+    return item->kind == AG_ITEM_REMOVE && !item->request->uploads;
 }
 
 static inline ag_request *ag_request_in_stage(ag_link *link)

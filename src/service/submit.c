@@ -147,7 +147,8 @@ static ag_status submit(ag_atlas *atlas, ag_request *request, ag_change *changes
     return status;
 }
 
-/* Most keyed adds find their key, and need neither the lock nor a copy of their pixels. */
+/* Most keyed adds find their key, and need neither the lock nor a copy of their pixels. One that
+ * finds a lost sprite becomes its update, so a cache that adds by key heals by itself. */
 static bool is_there_already(ag_atlas *atlas, ag_change *change, ag_serial *serial)
 {
     if (change->sprite.bits)
@@ -155,7 +156,8 @@ static bool is_there_already(ag_atlas *atlas, ag_change *change, ag_serial *seri
     ag_sprite_desc desc = ag_known_desc(change->desc);
     return desc.key_size && !ag_device_is_lost(atlas) &&
            ag_keys_find(&atlas->keys, &atlas->uses, desc.key, desc.key_size, &change->sprite,
-                        serial);
+                        serial) &&
+           ag_use_standing(ag_uses_read(&atlas->uses, change->sprite)) != AG_DEVICE_LOST;
 }
 
 static ag_status queue_changes(ag_atlas *atlas, ag_change *changes, size_t count,
@@ -176,6 +178,23 @@ static ag_status queue_changes(ag_atlas *atlas, ag_change *changes, size_t count
     status = submit(atlas, request, changes, serial, queued);
     if (!*queued && load->uploads)
         leave_queue(atlas, load);
+    return status;
+}
+
+static ag_status queue_lone_change(ag_atlas *atlas, ag_change *change, const ag_load *load,
+                                   ag_serial *serial, bool *queued)
+{
+    ag_change attempt;
+    ag_status status;
+    /* Again if the lost sprite that an add found has been removed meanwhile. */
+    do {
+        attempt = *change;
+        status = is_there_already(atlas, &attempt, serial)
+                     ? AG_OK
+                     : queue_changes(atlas, &attempt, 1, load, serial, queued);
+    } while (status == AG_STALE_HANDLE && !change->sprite.bits);
+    if (status == AG_OK)
+        *change = attempt;
     return status;
 }
 
@@ -205,12 +224,12 @@ ag_status ag_atlas_apply(ag_atlas *atlas, ag_change *changes, size_t count, ag_s
         return refuse_early(status, serial);
     ag_serial given = 0;
     bool queued = false;
-    if (count > 1 || !is_there_already(atlas, &changes[0], &given))
-        status = queue_changes(atlas, changes, count, &load, &given, &queued);
+    status = count == 1 ? queue_lone_change(atlas, changes, &load, &given, &queued)
+                        : queue_changes(atlas, changes, count, &load, &given, &queued);
     if (status == AG_OK && load.uploads)
         hand_back_pixels(changes, count, queued);
     if (serial)
-        *serial = given;
+        *serial = status == AG_OK ? given : 0;
     return status;
 }
 

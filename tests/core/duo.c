@@ -2,7 +2,7 @@
 
 int duo_set_up(void **state)
 {
-    duo *made = test_calloc(1, sizeof *made);
+    gate_duo *made = test_calloc(1, sizeof *made);
     counting_allocator_init(&made->allocator);
     ag_gate_desc desc = {.struct_size = sizeof desc, .allocator = &made->allocator.hooks};
     assert_ok(ag_gate_create(&desc, &made->gate));
@@ -20,14 +20,14 @@ int duo_set_up(void **state)
 
 int duo_tear_down(void **state)
 {
-    duo *done = *state;
+    gate_duo *done = *state;
     bool clean =
         ag_gate_destroy(done->gate) == AG_OK && counting_allocator_is_clean(&done->allocator);
     test_free(done);
     return !clean;
 }
 
-ag_location duo_locate(const duo *duo, ag_sprite sprite)
+ag_location duo_locate(const gate_duo *duo, ag_sprite sprite)
 {
     ag_location location;
     const ag_snapshot *snapshot = ag_read_begin(duo->mapping);
@@ -36,7 +36,7 @@ ag_location duo_locate(const duo *duo, ag_sprite sprite)
     return location;
 }
 
-ag_entry duo_move(const duo *duo, ag_sprite sprite, uint32_t x, uint32_t y)
+ag_entry duo_move(const gate_duo *duo, ag_sprite sprite, uint32_t x, uint32_t y)
 {
     ag_location now = duo_locate(duo, sprite);
     return (ag_entry){.sprite = sprite,
@@ -47,19 +47,19 @@ ag_entry duo_move(const duo *duo, ag_sprite sprite, uint32_t x, uint32_t y)
                       .to = {x, y, now.rect.width, now.rect.height}};
 }
 
-ag_entry duo_upload(const duo *duo, ag_sprite sprite, ag_rect to)
+ag_entry duo_upload(const gate_duo *duo, ag_sprite sprite, ag_rect to)
 {
     return (ag_entry){.sprite = sprite, .kind = AG_ENTRY_UPLOAD, .to_page = duo->page.id, .to = to};
 }
 
-ag_ticket duo_begin(const duo *duo, ag_entry entry)
+ag_ticket duo_begin(const gate_duo *duo, ag_entry entry)
 {
     ag_ticket ticket;
     assert_ok(ag_gate_begin(duo->gate, &entry, 1, &ticket));
     return ticket;
 }
 
-ag_ticket duo_begin_both(const duo *duo, uint32_t x, uint32_t y)
+ag_ticket duo_begin_both(const gate_duo *duo, uint32_t x, uint32_t y)
 {
     ag_entry plan[] = {duo_move(duo, duo->hero, x, y), duo_move(duo, duo->effect, x + 64, y)};
     ag_ticket ticket;
@@ -67,13 +67,13 @@ ag_ticket duo_begin_both(const duo *duo, uint32_t x, uint32_t y)
     return ticket;
 }
 
-void duo_finish(const duo *duo, ag_ticket ticket)
+void duo_finish(const gate_duo *duo, ag_ticket ticket)
 {
     assert_ok(ag_gate_report_batch(duo->gate, ticket, NULL, 0, AG_REPORT_FINISHED));
     assert_ok(ag_gate_try_commit(duo->gate, ticket));
 }
 
-ag_gate_stats duo_stats(const duo *duo)
+ag_gate_stats duo_stats(const gate_duo *duo)
 {
     ag_gate_stats stats = {.struct_size = sizeof stats};
     assert_ok(ag_gate_get_stats(duo->gate, &stats));
@@ -83,7 +83,7 @@ ag_gate_stats duo_stats(const duo *duo)
     return stats;
 }
 
-uint64_t duo_take_freed(const duo *duo)
+uint64_t duo_take_freed(const gate_duo *duo)
 {
     uint64_t area = 0;
     for (ag_freed freed; ag_gate_take_freed(duo->gate, &freed, 1);)
@@ -91,7 +91,7 @@ uint64_t duo_take_freed(const duo *duo)
     return area;
 }
 
-uint64_t duo_reclaim(const duo *duo)
+uint64_t duo_reclaim(const gate_duo *duo)
 {
     assert_ok(ag_gate_reclaim(duo->gate));
     return duo_take_freed(duo);

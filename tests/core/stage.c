@@ -2,7 +2,7 @@
 
 int stage_set_up(void **state)
 {
-    stage *made = test_calloc(1, sizeof *made);
+    atlas_stage *made = test_calloc(1, sizeof *made);
     counting_allocator_init(&made->allocator);
     made->mock = mock_create(NULL);
     made->desc = (ag_atlas_desc){.struct_size = sizeof made->desc,
@@ -16,7 +16,7 @@ int stage_set_up(void **state)
 
 int stage_tear_down(void **state)
 {
-    stage *done = *state;
+    atlas_stage *done = *state;
     size_t faults = 0;
     if (done->atlas) {
         mock_settle_all(done->mock, MOCK_FINISH);
@@ -31,13 +31,13 @@ int stage_tear_down(void **state)
     return faults != 0;
 }
 
-ag_atlas *stage_open(stage *stage)
+ag_atlas *stage_open(atlas_stage *stage)
 {
     assert_ok(ag_atlas_create(&stage->desc, &stage->atlas));
     return stage->atlas;
 }
 
-static change submit(stage *stage, ag_sprite sprite, uint32_t width, uint32_t height,
+static change submit(atlas_stage *stage, ag_sprite sprite, uint32_t width, uint32_t height,
                      uint32_t flags)
 {
     change made = {.image = image_name(++stage->images, 0)};
@@ -50,17 +50,17 @@ static change submit(stage *stage, ag_sprite sprite, uint32_t width, uint32_t he
     return made;
 }
 
-change stage_add(stage *stage, uint32_t width, uint32_t height, uint32_t flags)
+change stage_add(atlas_stage *stage, uint32_t width, uint32_t height, uint32_t flags)
 {
     return submit(stage, (ag_sprite){0}, width, height, flags);
 }
 
-change stage_update(stage *stage, ag_sprite sprite, uint32_t width, uint32_t height)
+change stage_update(atlas_stage *stage, ag_sprite sprite, uint32_t width, uint32_t height)
 {
     return submit(stage, sprite, width, height, 0);
 }
 
-ag_sprite stage_show(stage *stage, uint32_t width, uint32_t height)
+ag_sprite stage_show(atlas_stage *stage, uint32_t width, uint32_t height)
 {
     change added = stage_add(stage, width, height, 0);
     assert_ok(added.status);
@@ -68,12 +68,12 @@ ag_sprite stage_show(stage *stage, uint32_t width, uint32_t height)
     return added.sprite;
 }
 
-ag_status stage_outcome(const stage *stage, change made)
+ag_status stage_outcome(const atlas_stage *stage, change made)
 {
     return made.status == AG_OK ? ag_atlas_wait(stage->atlas, made.serial, 0) : made.status;
 }
 
-ag_location stage_locate(const stage *stage, ag_sprite sprite)
+ag_location stage_locate(const atlas_stage *stage, ag_sprite sprite)
 {
     ag_location location;
     const ag_snapshot *snapshot = ag_snapshot_acquire(ag_atlas_mapping(stage->atlas));
@@ -82,7 +82,7 @@ ag_location stage_locate(const stage *stage, ag_sprite sprite)
     return location;
 }
 
-ag_atlas_stats stage_stats(const stage *stage)
+ag_atlas_stats stage_stats(const atlas_stage *stage)
 {
     ag_atlas_stats stats = {.struct_size = sizeof stats};
     assert_ok(ag_atlas_get_stats(stage->atlas, &stats));

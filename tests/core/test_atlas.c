@@ -6,7 +6,7 @@
 
 static void a_sprite_is_pending_then_visible_then_gone(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     ag_atlas *atlas = stage_open(stage);
     change added = stage_add(stage, 10, 20, 0);
     assert_ok(ag_atlas_step(atlas));
@@ -30,7 +30,7 @@ static void a_sprite_is_pending_then_visible_then_gone(void **state)
 
 static void pages_open_on_demand_and_are_given_back(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     ag_atlas *atlas = stage_open(stage);
     ag_sprite sprites[] = {stage_show(stage, 64, 40), stage_show(stage, 64, 40)};
     assert_int_equal(mock_get_stats(stage->mock).pages, 2);
@@ -45,7 +45,7 @@ static void pages_open_on_demand_and_are_given_back(void **state)
 
 static void a_sprite_without_area_takes_no_room(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     stage_open(stage);
     ag_location space = stage_locate(stage, stage_show(stage, 0, 12));
     assert_int_equal(space.flags, AG_LOCATION_VISIBLE);
@@ -53,7 +53,7 @@ static void a_sprite_without_area_takes_no_room(void **state)
     assert_int_equal(stage_stats(stage).pages, 0);
 }
 
-static ag_status try_to_show(stage *stage, uint32_t width, uint32_t height)
+static ag_status try_to_show(atlas_stage *stage, uint32_t width, uint32_t height)
 {
     change added = stage_add(stage, width, height, 0);
     if (added.status != AG_OK)
@@ -66,7 +66,7 @@ static ag_status try_to_show(stage *stage, uint32_t width, uint32_t height)
 
 static void each_lack_of_room_has_its_own_status(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     stage->desc.max_pages = 1;
     ag_atlas *atlas = stage_open(stage);
     assert_status(try_to_show(stage, 65, 1), AG_TOO_LARGE);
@@ -86,7 +86,7 @@ static void each_lack_of_room_has_its_own_status(void **state)
 
 static void a_full_queue_pushes_back_and_drops_nothing(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     stage->desc.max_queued_changes = 2;
     ag_atlas *atlas = stage_open(stage);
     change first = stage_add(stage, 8, 8, 0), second = stage_add(stage, 8, 8, 0);
@@ -102,7 +102,7 @@ static void a_full_queue_pushes_back_and_drops_nothing(void **state)
 
 static void a_failed_upload_or_page_fails_only_its_add(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     stage->desc.max_pages = 1;
     stage_open(stage);
     mock_fail_page_creations(stage->mock, 1);
@@ -116,7 +116,7 @@ static void a_failed_upload_or_page_fails_only_its_add(void **state)
 
 static void flush_names_each_failure_once(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     stage->desc.max_pages = 1;
     ag_atlas *atlas = stage_open(stage);
     stage_show(stage, 64, 64);
@@ -135,7 +135,7 @@ static void flush_names_each_failure_once(void **state)
 
 static void an_old_failure_is_forgotten_but_never_a_success(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     stage->desc.max_pages = 1;
     ag_atlas *atlas = stage_open(stage);
     stage_show(stage, 64, 64);
@@ -158,7 +158,7 @@ static void keep_message(void *user, ag_log_level level, const char *message)
 
 static void a_bad_desc_is_refused_with_its_cause(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     bool named = false;
     stage->desc.logger = &(ag_logger){&named, keep_message};
     stage->desc.max_pages = AG_MAX_PAGES + 1;

@@ -4,7 +4,7 @@
 
 static void only_the_newest_update_waits_behind_an_upload(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     ag_atlas *atlas = stage_open(stage);
     change added = stage_add(stage, 8, 8, 0);
     change skipped = stage_update(stage, added.sprite, 9, 9);
@@ -18,7 +18,7 @@ static void only_the_newest_update_waits_behind_an_upload(void **state)
 
 static void changes_behind_a_failed_add_end_too(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     ag_atlas *atlas = stage_open(stage);
     stage_show(stage, 8, 8);
     change added = stage_add(stage, 8, 8, 0), updated = stage_update(stage, added.sprite, 4, 4);
@@ -34,7 +34,7 @@ static void changes_behind_a_failed_add_end_too(void **state)
 
 static void a_remove_does_not_wait_for_room(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     stage->desc.max_pages = 1;
     ag_atlas *atlas = stage_open(stage);
     stage_show(stage, 64, 64);
@@ -46,8 +46,77 @@ static void a_remove_does_not_wait_for_room(void **state)
     assert_ok(ag_atlas_flush(atlas, NULL, NULL));
 }
 
+static void a_group_of_removes_does_not_wait_for_room(void **state)
+{
+    atlas_stage *stage = *state;
+    stage->desc.max_pages = 1;
+    ag_atlas *atlas = stage_open(stage);
+    ag_sprite small = stage_show(stage, 8, 8);
+    change waiting = stage_add(stage, 64, 64, AG_SPRITE_WAIT_FOR_ROOM);
+    ag_change removes[] = {{.sprite = small}, {.sprite = waiting.sprite}};
+    assert_ok(ag_atlas_apply(atlas, removes, COUNT_OF(removes), NULL));
+    assert_ok(ag_atlas_flush(atlas, NULL, NULL));
+    assert_status(stage_outcome(stage, waiting), AG_SUPERSEDED);
+}
+
+static void a_new_sprite_does_not_wait_behind_its_slots_last_tenant(void **state)
+{
+    atlas_stage *stage = *state;
+    stage->desc.max_pages = 1;
+    ag_atlas *atlas = stage_open(stage);
+    stage_show(stage, 48, 48);
+    change refused = stage_add(stage, 64, 64, 0);
+    change waiting = stage_add(stage, 64, 64, AG_SPRITE_WAIT_FOR_ROOM);
+    ag_sprite_desc blank = {.struct_size = sizeof blank};
+    ag_change updates[] = {{refused.sprite, &blank}, {waiting.sprite, &blank}};
+    assert_ok(ag_atlas_apply(atlas, updates, COUNT_OF(updates), NULL));
+    assert_ok(ag_atlas_step(atlas));
+
+    change fits = stage_add(stage, 8, 8, 0);
+    assert_int_equal(AG_SPRITE_SLOT(fits.sprite), AG_SPRITE_SLOT(refused.sprite));
+    ag_atlas_flush(atlas, NULL, NULL);
+    assert_ok(stage_outcome(stage, fits));
+}
+
+static void a_keyed_add_brings_back_a_lost_sprite(void **state)
+{
+    atlas_stage *stage = *state;
+    ag_atlas *atlas = stage_open(stage);
+    ag_sprite_desc *glyph = image_create(AG_FORMAT_RGBA8, 1, 8, 8, 1);
+    glyph->key = "g";
+    glyph->key_size = 1;
+    ag_sprite before, after;
+    assert_ok(ag_atlas_add(atlas, glyph, &before, NULL));
+    assert_ok(ag_atlas_flush(atlas, NULL, NULL));
+    mock_lose_device(stage->mock);
+    assert_ok(ag_atlas_recover(atlas, mock_seam(stage->mock)));
+
+    assert_ok(ag_atlas_add(atlas, glyph, &after, NULL));
+    assert_ok(ag_atlas_flush(atlas, NULL, NULL));
+    assert_int_equal(after.bits, before.bits);
+    assert_int_equal(stage_locate(stage, after).flags, AG_LOCATION_VISIBLE);
+    image_free(glyph);
+}
+
+static void an_eviction_short_of_memory_is_not_taken_back(void **state)
+{
+    atlas_stage *stage = *state;
+    stage->desc.max_pages = 1;
+    ag_atlas *atlas = stage_open(stage);
+    change victim = stage_add(stage, 64, 64, AG_SPRITE_EVICTABLE);
+    assert_ok(ag_atlas_flush(atlas, NULL, NULL));
+    ag_atlas_tick(atlas);
+    ag_atlas_tick(atlas);
+    counting_allocator_fail_from(&stage->allocator, 2); /* the first is for choosing it */
+    assert_ok(ag_atlas_step(atlas));
+    assert_true(counting_allocator_stop_failing(&stage->allocator));
+    assert_status(ag_atlas_touch(atlas, victim.sprite), AG_STALE_HANDLE);
+    assert_ok(ag_atlas_step(atlas));
+    assert_int_equal(stage_stats(stage).sprites_evicted, 1);
+}
+
 /* Leaves two sprites on a page of their own, with their moves to the other page taken and held. */
-static void begin_two_moves(stage *stage, ag_sprite moving[2])
+static void begin_two_moves(atlas_stage *stage, ag_sprite moving[2])
 {
     ag_atlas *atlas = stage_open(stage);
     stage_show(stage, 64, 32);
@@ -63,7 +132,7 @@ static void begin_two_moves(stage *stage, ag_sprite moving[2])
     assert_int_equal(mock_get_stats(stage->mock).copies, 2);
 }
 
-static void finish_moves(stage *stage, ag_sprite moved)
+static void finish_moves(atlas_stage *stage, ag_sprite moved)
 {
     uint32_t page = stage_locate(stage, moved).page_id;
     assert_ok(ag_atlas_flush(stage->atlas, NULL, NULL));
@@ -75,7 +144,7 @@ static void finish_moves(stage *stage, ag_sprite moved)
 
 static void a_sprite_removed_during_its_move_stays_removed(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     ag_sprite moving[2];
     begin_two_moves(stage, moving);
     assert_ok(ag_atlas_remove(stage->atlas, moving[0], NULL));
@@ -85,7 +154,7 @@ static void a_sprite_removed_during_its_move_stays_removed(void **state)
 
 static void a_sprite_updated_during_its_move_shows_the_update(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     ag_sprite moving[2];
     begin_two_moves(stage, moving);
     change updated = stage_update(stage, moving[0], 4, 4);
@@ -95,7 +164,7 @@ static void a_sprite_updated_during_its_move_shows_the_update(void **state)
 
 static void a_sprite_pinned_during_its_move_stays(void **state)
 {
-    stage *stage = *state;
+    atlas_stage *stage = *state;
     ag_sprite moving[2];
     begin_two_moves(stage, moving);
     uint32_t page = stage_locate(stage, moving[0]).page_id;
@@ -110,6 +179,10 @@ int run_ordering(void)
         STAGE_TEST(only_the_newest_update_waits_behind_an_upload),
         STAGE_TEST(changes_behind_a_failed_add_end_too),
         STAGE_TEST(a_remove_does_not_wait_for_room),
+        STAGE_TEST(a_group_of_removes_does_not_wait_for_room),
+        STAGE_TEST(a_new_sprite_does_not_wait_behind_its_slots_last_tenant),
+        STAGE_TEST(a_keyed_add_brings_back_a_lost_sprite),
+        STAGE_TEST(an_eviction_short_of_memory_is_not_taken_back),
         STAGE_TEST(a_sprite_removed_during_its_move_stays_removed),
         STAGE_TEST(a_sprite_updated_during_its_move_shows_the_update),
         STAGE_TEST(a_sprite_pinned_during_its_move_stays),

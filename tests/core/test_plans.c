@@ -2,14 +2,14 @@
 #include "duo.h"
 #include "groups.h"
 
-static ag_status try_plan(const duo *duo, ag_entry entry)
+static ag_status try_plan(const gate_duo *duo, ag_entry entry)
 {
     return ag_gate_begin(duo->gate, &entry, 1, &(ag_ticket){0});
 }
 
 static void each_bad_plan_has_its_own_status(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_entry good = duo_move(duo, duo->hero, 128, 128), twice[] = {good, good}, bad = good;
     ag_ticket ticket;
     assert_status(ag_gate_begin(duo->gate, &good, 0, &ticket), AG_EMPTY_PLAN);
@@ -33,7 +33,7 @@ static void each_bad_plan_has_its_own_status(void **state)
 
 static void tickets_commit_side_by_side_in_any_order(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_ticket first = duo_begin(duo, duo_move(duo, duo->hero, 128, 0));
     ag_ticket second = duo_begin(duo, duo_move(duo, duo->effect, 0, 128));
     assert_int_equal(duo_stats(duo).pending_tickets, 2);
@@ -45,7 +45,7 @@ static void tickets_commit_side_by_side_in_any_order(void **state)
 
 static void a_move_carries_the_image_within_its_region(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_entry entry = duo_upload(duo, duo->hero, (ag_rect){100, 100, 20, 20});
     entry.rect = (ag_rect){102, 103, 10, 11};
     entry.user_data = 7;
@@ -61,7 +61,7 @@ static void a_move_carries_the_image_within_its_region(void **state)
 
 static void a_closed_page_comes_back_after_its_last_region(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     const ag_snapshot *held = ag_snapshot_acquire(duo->mapping);
     ag_entry removes[] = {{duo->hero, .kind = AG_ENTRY_REMOVE},
                           {duo->effect, .kind = AG_ENTRY_REMOVE}};

@@ -11,7 +11,7 @@ static ag_location locate_in(const ag_snapshot *snapshot, ag_sprite sprite)
 
 static void pixels_come_before_the_mapping(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_ticket moves = duo_begin_both(duo, 128, 0);
     assert_ok(ag_gate_report(duo->gate, moves, duo->hero, AG_REPORT_FINISHED));
     assert_ok(ag_gate_report(duo->gate, moves, duo->hero, AG_REPORT_FINISHED));
@@ -28,7 +28,7 @@ static void pixels_come_before_the_mapping(void **state)
 
 static void a_reader_sees_a_whole_ticket_or_none_of_it(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_page other;
     assert_ok(ag_gate_open_page(duo->gate, 128, 64, &other));
     ag_entry plan[] = {duo_move(duo, duo->hero, 128, 0), duo_move(duo, duo->effect, 32, 16)};
@@ -51,7 +51,7 @@ static void a_reader_sees_a_whole_ticket_or_none_of_it(void **state)
 
 static void stale_reports_advance_nothing(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_ticket committed = duo_begin(duo, duo_move(duo, duo->hero, 0, 64));
     duo_finish(duo, committed);
     ag_ticket aborted = duo_begin(duo, duo_move(duo, duo->hero, 64, 64));
@@ -74,7 +74,7 @@ static void stale_reports_advance_nothing(void **state)
 
 static void failure_keeps_the_old_mapping(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_ticket ticket = duo_begin_both(duo, 128, 0);
     assert_ok(ag_gate_report(duo->gate, ticket, duo->hero, AG_REPORT_FAILED));
     assert_status(ag_gate_report(duo->gate, ticket, duo->effect, AG_REPORT_FINISHED),
@@ -87,7 +87,7 @@ static void failure_keeps_the_old_mapping(void **state)
 
 static void no_reuse_before_a_grace_period(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     const ag_snapshot *section = ag_read_begin(duo->mapping);
     duo_finish(duo, duo_begin_both(duo, 128, 0));
     uint64_t freed = duo_take_freed(duo);
@@ -100,7 +100,7 @@ static void no_reuse_before_a_grace_period(void **state)
 
 static void no_reuse_while_an_older_snapshot_shows_it(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     const ag_snapshot *held = ag_snapshot_acquire(duo->mapping);
     duo_finish(duo, duo_begin(duo, duo_move(duo, duo->effect, 128, 0)));
     duo_finish(duo, duo_begin(duo, duo_move(duo, duo->hero, 0, 128)));
@@ -116,7 +116,7 @@ static void no_reuse_while_an_older_snapshot_shows_it(void **state)
 
 static void no_reuse_while_a_copy_can_land(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_ticket dead = duo_begin(duo, duo_move(duo, duo->hero, 128, 0));
     assert_ok(ag_gate_abort(duo->gate, dead));
     assert_ok(ag_gate_adopt(duo->gate, &(ag_entry){duo->hero, .kind = AG_ENTRY_REMOVE}, 1));
@@ -128,7 +128,7 @@ static void no_reuse_while_a_copy_can_land(void **state)
 
 static void a_remove_wins_over_a_move(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_ticket moves = duo_begin_both(duo, 128, 0);
     duo_finish(duo, duo_begin(duo, (ag_entry){duo->hero, .kind = AG_ENTRY_REMOVE}));
     duo_finish(duo, moves);
@@ -140,7 +140,7 @@ static void a_remove_wins_over_a_move(void **state)
 
 static void an_update_wins_over_a_move(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_ticket moves = duo_begin_both(duo, 128, 0);
     duo_finish(duo, duo_begin(duo, duo_upload(duo, duo->hero, (ag_rect){0, 128, 16, 16})));
     duo_finish(duo, moves);
@@ -150,7 +150,7 @@ static void an_update_wins_over_a_move(void **state)
 
 static void readers_allocate_nothing_and_hold_up_nothing(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     size_t attempts = duo->allocator.attempts;
     const ag_snapshot *held = ag_snapshot_acquire(duo->mapping);
     assert_at(duo_locate(duo, duo->hero), 0, 0);
@@ -167,7 +167,7 @@ static void readers_allocate_nothing_and_hold_up_nothing(void **state)
 
 static void a_refused_plan_changes_nothing(void **state)
 {
-    duo *duo = *state;
+    gate_duo *duo = *state;
     ag_ticket earlier = duo_begin_both(duo, 128, 0), ticket;
     ag_entry plan[] = {duo_move(duo, duo->hero, 0, 128), duo_move(duo, duo->effect, 32, 160)};
     assert_status(ag_gate_begin(duo->gate, plan, 2, &ticket), AG_OVERLAP);

@@ -4,7 +4,7 @@
 
 static void both_sprites_move_only_when_both_are_copied(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_ticket plan = duo_begin_both(duo, 128, 0);
     assert_ok(ag_gate_report(duo->gate, plan, duo->hero, AG_REPORT_FINISHED));
     assert_status(ag_gate_try_commit(duo->gate, plan), AG_INCOMPLETE);
@@ -21,7 +21,7 @@ static void both_sprites_move_only_when_both_are_copied(void **state)
 
 static void a_failed_copy_leaves_both_where_they_started(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_ticket plan = duo_begin_both(duo, 128, 0);
     assert_ok(ag_gate_report(duo->gate, plan, duo->hero, AG_REPORT_FINISHED));
     assert_ok(ag_gate_report(duo->gate, plan, duo->effect, AG_REPORT_FAILED));
@@ -34,7 +34,7 @@ static void a_failed_copy_leaves_both_where_they_started(void **state)
 
 static void a_superseded_plan_counts_for_nothing(void **state)
 {
-    const duo *duo = *state;
+    const gate_duo *duo = *state;
     ag_ticket a = duo_begin_both(duo, 128, 0), b = duo_begin_both(duo, 0, 128);
     assert_int_equal(duo_take_freed(duo), 0);
     assert_status(ag_gate_report(duo->gate, a, duo->hero, AG_REPORT_FINISHED), AG_STALE_TICKET);

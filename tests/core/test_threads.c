@@ -90,8 +90,8 @@ static void flush_publishes_what_workers_have_begun(void **state)
 
 static void an_add_at_the_cap_outwaits_a_grace_period(void **state)
 {
-    (void)state;
-    cpu_atlas pair = open_atlas((ag_atlas_desc){.max_pages = 1});
+    cpu_atlas pair =
+        open_atlas((ag_atlas_desc){.flags = *state ? AG_ATLAS_POISON : 0, .max_pages = 1});
     for (int round = 0; round < 20; round++) {
         change added = add_square(pair.atlas, AG_FORMAT_RGBA8, 62);
         assert_ok(ag_atlas_wait(pair.atlas, added.serial, AG_FOREVER));
@@ -155,6 +155,7 @@ int run_threads(void)
         cmocka_unit_test(atlases_share_threads_of_every_kind),
         cmocka_unit_test(flush_publishes_what_workers_have_begun),
         cmocka_unit_test(an_add_at_the_cap_outwaits_a_grace_period),
+        cmocka_unit_test_prestate(an_add_at_the_cap_outwaits_a_grace_period, "and the poison"),
         cmocka_unit_test(a_waiting_add_notices_a_release),
         cmocka_unit_test(an_observer_may_make_changes_but_not_wait),
     };
