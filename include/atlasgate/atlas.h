@@ -241,7 +241,7 @@ AG_API ag_status ag_atlas_sprite_status(const ag_atlas *atlas, ag_sprite sprite)
 /** Waits up to `timeout_ns` for a change's outcome, and returns it; 0 only polls. An atlas without
  *  threads steps and reclaims for as long as that gets anywhere, and never sleeps. A back end that
  *  the host drains is not drained, so on that thread, poll between frames instead.
- *  Errors:  AG_PENDING on time-out; AG_FORGOTTEN if over 4096 later changes have failed since;
+ *  Errors:  AG_PENDING on time-out; AG_FORGOTTEN once 4096 later changes have failed;
  *           AG_BAD_ARGUMENT for a serial never given out; AG_WOULD_DEADLOCK.
  *  Threads: any. */
 AG_API ag_status ag_atlas_wait(ag_atlas *atlas, ag_serial serial, uint64_t timeout_ns);

@@ -101,7 +101,8 @@ bool ag_atlas_take_batch(ag_atlas *atlas, ag_batch *batch)
     ag_link *link = outbox->paused || outbox->device_lost ? NULL : ag_list_pop(&outbox->queued);
     if (link) {
         ag_work *work = work_of(link);
-        work->id = ++outbox->last_id;
+        /* With the atlas's tag, so that another atlas refuses it. */
+        work->id = atlas->uses.tag_bits | ++outbox->last_id;
         ag_list_insert_before(&outbox->taken, link);
         *batch = (ag_batch){work->id, work->ops, work->op_count, work->upload_bytes, 0};
     }
