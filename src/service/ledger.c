@@ -35,10 +35,17 @@ void ag_ledger_open(ag_ledger *ledger, ag_request *request)
                           &request->in_bucket);
 }
 
-/* A compaction has no sprite, and a superseded change lives on in the one that replaced it. */
+/* None if it is no miss: a compaction has no sprite, and a superseded change lives on in the one
+ * that replaced it. The rest of a superseded group does not. */
+static ag_sprite sprite_to_name(const ag_request *request)
+{
+    bool missed = request->count > (request->status == AG_SUPERSEDED);
+    return missed ? request->items[0].sprite : (ag_sprite){0};
+}
+
 static bool is_miss(const ag_failure *failure)
 {
-    return failure->sprite.bits && failure->status != AG_SUPERSEDED;
+    return failure->sprite.bits;
 }
 
 static ag_miss miss_of(const ag_failure *failure)
@@ -67,8 +74,7 @@ void ag_ledger_close(ag_ledger *ledger, ag_request *request)
         return;
     make_room_for_failure(ledger);
     ledger->failures[ledger->failure_count++ % AG_LEDGER_FAILURES] =
-        (ag_failure){request->serial, request->status,
-                     request->count ? request->items[0].sprite : (ag_sprite){0}};
+        (ag_failure){request->serial, request->status, sprite_to_name(request)};
     ledger->newest_failure = AG_MAX(ledger->newest_failure, request->serial);
 }
 
