@@ -105,6 +105,7 @@ bool ag_draft_make_batches(ag_atlas *atlas, ag_job *job, ag_link *works)
             return false;
         fill_batch(atlas, work, cut);
         work->job = job;
+        work->compacts = job->kind == AG_JOB_MOVES;
         work->upload_bytes = job->kind == AG_JOB_UPLOADS ? cut.bytes : 0;
         ag_list_insert_before(works, &work->link);
         job->batches_out++;

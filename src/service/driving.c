@@ -181,7 +181,7 @@ static void publish_up_to(ag_atlas *atlas, ag_serial last)
         if (!more || !(owes_drain || flush_awaits_backend(atlas, last)))
             return;
         hand_over(atlas);
-        ag_outbox_drain(outbox, false);
+        ag_outbox_drain_for_flush(atlas);
         more = ag_outbox_await_notice(outbox, notices);
     }
 }

@@ -2,6 +2,9 @@
 
 #include <sched.h>
 
+/* The outbox that this thread is draining for a flush. The seam has no room to pass that on. */
+static _Thread_local const ag_outbox *hurried;
+
 static ag_work *work_of(ag_link *link)
 {
     return AG_CONTAINER(link, ag_work, link);
@@ -94,11 +97,23 @@ bool ag_outbox_is_idle(ag_outbox *outbox)
     return idle;
 }
 
+/* A concurrent back end's batches of pixels are independent, so a flush may overtake some. */
+static ag_link *pop_next(ag_outbox *outbox)
+{
+    AG_EACH_LINK(link, &outbox->queued) {
+        if (!work_of(link)->compacts || hurried != outbox) {
+            ag_list_unlink(link);
+            return link;
+        }
+    }
+    return NULL;
+}
+
 bool ag_atlas_take_batch(ag_atlas *atlas, ag_batch *batch)
 {
     ag_outbox *outbox = &atlas->outbox;
     pthread_mutex_lock(&outbox->lock);
-    ag_link *link = outbox->paused || outbox->device_lost ? NULL : ag_list_pop(&outbox->queued);
+    ag_link *link = outbox->paused || outbox->device_lost ? NULL : pop_next(outbox);
     if (link) {
         ag_work *work = work_of(link);
         /* With the atlas's tag, so that another atlas refuses it. */
@@ -202,6 +217,14 @@ void ag_outbox_drain(ag_outbox *outbox, bool only_concurrent)
     drain(user);
     outbox->drainers--;
     ag_bell_ring(&outbox->progress);
+}
+
+void ag_outbox_drain_for_flush(ag_atlas *atlas)
+{
+    ag_outbox *outbox = &atlas->outbox;
+    hurried = atlas->threads && ag_outbox_is_concurrent(outbox) ? outbox : NULL;
+    ag_outbox_drain(outbox, false);
+    hurried = NULL;
 }
 
 bool ag_outbox_await_notice(ag_outbox *outbox, uint64_t count)

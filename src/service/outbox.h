@@ -24,6 +24,7 @@ typedef struct ag_work {
     uint64_t id, sequence;
     ag_notice order, outcome; /* `order.work` is set once it has been ordered */
     struct ag_job *job;       /* NULL for a page op, or for poison */
+    bool compacts;            /* its moves are of no use to a flush */
     size_t size, upload_bytes;
     uint32_t op_count, subject_count;
     union {
@@ -64,6 +65,8 @@ bool ag_outbox_is_idle(ag_outbox *outbox);
 
 /* Calls the back end's drain, unless the outbox is paused. Only a flush drains every back end. */
 void ag_outbox_drain(ag_outbox *outbox, bool only_concurrent);
+/* The same, but leaves compaction's batches to the atlas's own threads if they can run them. */
+void ag_outbox_drain_for_flush(ag_atlas *atlas);
 /* Waits while drains are under way. True once there has been a notice since `count` was read. */
 bool ag_outbox_await_notice(ag_outbox *outbox, uint64_t count);
 /* Stops handing out batches and waits for drains under way. False if a batch is unreported. */

@@ -10,6 +10,7 @@
 #include "sync/crew.h"
 #include "sync/role.h"
 
+/* NOLINTNEXTLINE(*.Padding): what different threads write lies on different cache lines. */
 struct ag_atlas {
     ag_heap heap;
 

@@ -13,6 +13,7 @@
 
 enum { DEFAULT_WORKERS = 2, DEFAULT_GRACE_INTERVAL_US = 1000 };
 
+/* NOLINTNEXTLINE(*.Padding): what different threads write lies on different cache lines. */
 struct ag_threads {
     ag_heap heap;
     ag_logger logger;

@@ -2,6 +2,8 @@
 #include "groups.h"
 #include "stage.h"
 
+#include <pthread.h>
+
 typedef struct cpu_atlas {
     ag_cpu *cpu;
     ag_atlas *atlas;
@@ -120,6 +122,59 @@ static void a_waiting_add_notices_a_release(void **state)
     close_atlas(pair);
 }
 
+/* A concurrent back end without pixels, whose workers can be kept from it. */
+typedef struct lazy_backend {
+    ag_atlas *atlas;
+    pthread_t flusher;
+    size_t copies, uploads;
+} lazy_backend;
+
+static void drain_on_flusher_only(void *user)
+{
+    lazy_backend *lazy = user;
+    ag_batch batch;
+    while (pthread_equal(pthread_self(), lazy->flusher) &&
+           ag_atlas_take_batch(lazy->atlas, &batch)) {
+        lazy->copies += batch.ops[0].kind == AG_OP_COPY;
+        lazy->uploads += batch.ops[0].kind == AG_OP_UPLOAD;
+        ag_atlas_report(lazy->atlas, batch.id, AG_REPORT_FINISHED);
+    }
+}
+
+static ag_sprite show_square(ag_atlas *atlas, uint32_t side)
+{
+    change added = add_square(atlas, AG_FORMAT_RGBA8, side);
+    assert_ok(ag_atlas_flush(atlas, NULL, NULL));
+    return added.sprite;
+}
+
+static void flush_leaves_moves_to_the_workers(void **state)
+{
+    (void)state;
+    lazy_backend lazy = {.flusher = pthread_self()};
+    ag_backend backend = {.struct_size = sizeof backend,
+                          .flags = AG_BACKEND_CONCURRENT,
+                          .user = &lazy,
+                          .drain = drain_on_flusher_only};
+    ag_atlas_desc desc = {.struct_size = sizeof desc, .backend = &backend, .page_width = 64};
+    assert_ok(ag_atlas_create(&desc, &lazy.atlas));
+    ag_sprite quarters[5];
+    for (size_t at = 0; at < COUNT_OF(quarters); at++)
+        quarters[at] = show_square(lazy.atlas, 30);
+    assert_ok(ag_atlas_remove(lazy.atlas, quarters[0], NULL));
+    assert_ok(ag_atlas_flush(lazy.atlas, NULL, NULL));
+    assert_ok(ag_atlas_reclaim(lazy.atlas));
+    assert_ok(ag_atlas_compact(lazy.atlas, NULL));
+    assert_ok(ag_atlas_flush(lazy.atlas, NULL, NULL));
+
+    show_square(lazy.atlas, 62);
+    assert_int_equal(lazy.uploads, 6);
+    assert_int_equal(lazy.copies, 0);
+    drain_on_flusher_only(&lazy);
+    assert_int_equal(lazy.copies, 1);
+    assert_ok(ag_atlas_destroy(lazy.atlas));
+}
+
 typedef struct meddler {
     ag_atlas *atlas;
     ag_status flushed, waited, removed;
@@ -157,6 +212,7 @@ int run_threads(void)
         cmocka_unit_test(an_add_at_the_cap_outwaits_a_grace_period),
         cmocka_unit_test_prestate(an_add_at_the_cap_outwaits_a_grace_period, "and the poison"),
         cmocka_unit_test(a_waiting_add_notices_a_release),
+        cmocka_unit_test(flush_leaves_moves_to_the_workers),
         cmocka_unit_test(an_observer_may_make_changes_but_not_wait),
     };
     return cmocka_run_group_tests(threads, NULL, NULL);
