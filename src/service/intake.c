@@ -29,9 +29,23 @@ static void chain(ag_atlas *atlas, ag_item *item)
         return;
     item->earlier->later = item;
     item->request->blockers++;
-    /* What it waits behind may be waiting for room that is no longer needed. */
-    if (item->kind == AG_ITEM_REMOVE)
-        atlas->owner.room_changed = true;
+}
+
+/* Nothing that a remove waits behind may go on waiting for room: that room may be what the remove
+ * would free. Each request is marked once, so this takes constant time on average. */
+static void mark_what_delays(ag_atlas *atlas, ag_request *remover)
+{
+    remover->next_delaying = NULL;
+    for (ag_request *request = remover; request; request = request->next_delaying) {
+        AG_EACH_ITEM(item, request) {
+            ag_request *ahead = item->earlier ? item->earlier->request : NULL;
+            if (!ahead || ahead->delays_remove)
+                continue;
+            ahead->delays_remove = atlas->owner.room_changed = true;
+            ahead->next_delaying = request->next_delaying;
+            request->next_delaying = ahead;
+        }
+    }
 }
 
 /* Returns the item that came after it. Does nothing to one that is in no chain. */
@@ -87,12 +101,16 @@ void ag_take_requests(ag_atlas *atlas)
     for (ag_mpsc_node *node = ag_mpsc_take_all(&atlas->inbox); node; node = node->next) {
         ag_request *request = AG_CONTAINER(node, ag_request, in_inbox);
         ag_record_request(atlas, request);
+        bool removes = false;
         AG_EACH_ITEM(item, request) {
             if (item->kind == AG_ITEM_NOTHING || !is_alive(atlas, item))
                 continue;
             supersede_waiting_update(atlas, item);
             chain(atlas, item);
+            removes |= item->kind == AG_ITEM_REMOVE;
         }
+        if (removes)
+            mark_what_delays(atlas, request);
         if (!request->blockers)
             ag_list_move_to_end(&atlas->owner.ready, &request->in_stage);
     }

@@ -131,10 +131,10 @@ static void judge(ag_atlas *atlas, ag_request *request, ag_serial urgent)
 {
     if (request->area > ag_cap_area(atlas)) {
         ag_fail(atlas, request, AG_FULL);
-    } else if (request->waits_for_room) {
-        if (has_remove_behind(request))
-            ag_fail(atlas, request, AG_SUPERSEDED);
-    } else if (!awaits_grace(atlas, request, urgent)) {
+    } else if (request->waits_for_room && has_remove_behind(request)) {
+        ag_fail(atlas, request, AG_SUPERSEDED);
+    } else if ((!request->waits_for_room || request->delays_remove) &&
+               !awaits_grace(atlas, request, urgent)) {
         ag_ask_for_hole(atlas, request, false);
         ag_fail(atlas, request, reason_for_no_room(atlas, request->area));
     }

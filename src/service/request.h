@@ -49,9 +49,10 @@ typedef struct ag_request {
 
     /* The owner's. */
     bool launched;
+    bool delays_remove; /* one waits behind it, perhaps through other groups */
     ag_status status;
     ag_link in_stage;
-    struct ag_request *next_concluded, *next_spent;
+    struct ag_request *next_concluded, *next_spent, *next_delaying;
     ag_serial due; /* a flush that covers this serial covers the request */
     uint64_t rank;
     ag_patience patience;  /* for its second try; zeros before the first */
