@@ -87,7 +87,8 @@ typedef struct ag_atlas_desc {
     uint64_t move_budget;
     /** Adds and updates push back past this many unfinished ones (0 means 16384), this many bytes
      *  of their pixels (0 means 256 MiB), or this many bytes waiting for a grace period (0 means
-     *  64 MiB). A change that is alone in the queue may exceed the first two. */
+     *  64 MiB). A change that is alone in the queue may exceed the first two. An upload that
+     *  is only ordered is unfinished. */
     uint64_t max_queued_changes, max_queued_bytes, max_retired_bytes;
     ag_threads *threads;           /* shared; NULL means threads of its own */
     const ag_allocator *allocator; /* NULL means the C library's */
@@ -211,7 +212,9 @@ typedef struct ag_change {
 } ag_change;
 
 /** Makes a group of changes that become visible in one commit, or fail together. The group waits
- *  for room if any of its descs does, and for the longest of their time-outs.
+ *  for room if any of its descs does, and for the longest of their time-outs. If it fails, the
+ *  sprites that it removes are back, keys and all. An add that finds its key is no part of the
+ *  group, so that sprite may still be pending afterwards.
  *  Errors:  as its changes'; AG_EMPTY_PLAN, AG_DUPLICATE, AG_LIMIT.
  *  Threads: any. */
 AG_API ag_status ag_atlas_apply(ag_atlas *atlas, ag_change *changes, size_t count,

@@ -123,6 +123,7 @@ AG_API void ag_atlas_report_device_lost(ag_atlas *atlas);
 
 /** Writes up to `capacity` of the sprites whose pixels were lost and have not been supplied again
  *  by ag_atlas_update(), and returns how many there are, which may exceed `capacity`.
+ *  Sprites without area are lost like any other.
  *  Threads: any. */
 AG_API size_t ag_atlas_list_lost(ag_atlas *atlas, ag_sprite *sprites, size_t capacity);
 
