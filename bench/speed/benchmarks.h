@@ -1,0 +1,17 @@
+/* The benchmarks. Each file opens with what it measures and how. */
+#ifndef BENCH_BENCHMARKS_H
+#define BENCH_BENCHMARKS_H
+
+#include "measure.h"
+
+void bench_purity(const settings *run);
+void bench_commit(const settings *run);
+void bench_lookup(const settings *run);
+void bench_scaling(const settings *run);
+void bench_publish(const settings *run);
+void bench_disturbance(const settings *run);
+void bench_copies(const settings *run);
+void bench_adds(const settings *run);
+void bench_memory(const settings *run);
+
+#endif

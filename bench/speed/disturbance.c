@@ -1,0 +1,96 @@
+/* A reader's rate while an atlas commits 1,000 times a second, beside its rate with the atlas idle.
+ *
+ * The reader has the first core. The others run the atlas's threads and one that updates a random
+ * sprite each millisecond, so uploads, commits and grace periods all happen. A sample is a whole
+ * stretch, so every interruption of the reader counts. */
+#include "benchmarks.h"
+#include "cores.h"
+#include "reading.h"
+#include "stage.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { SIDE = 8, JOB = 256, DRAWN = 1 << 17, TURNS = 30, MOST_SPRITES = 1 << 16 };
+/* A little over 1,000 a second, since a late update can share a commit with the next. */
+enum { UPDATE_INTERVAL_NS = 950000 };
+
+typedef struct load {
+    stage *set;
+    ag_sprite *drawn;
+    cpu_set_t cores;
+    atomic_bool updating;
+    uint64_t random;
+} load;
+
+static void *update_sprites(void *argument)
+{
+    load *work = argument;
+    run_on(work->cores);
+    ag_sprite_desc desc = stage_sprite(SIDE, SIDE, NULL);
+    for (uint64_t next = now_ns(); work->updating; sleep_until(next += UPDATE_INTERVAL_NS)) {
+        ag_sprite sprite = work->drawn[random_below(&work->random, DRAWN)];
+        MUST(ag_atlas_update(work->set->atlas, sprite, &desc, NULL));
+    }
+    return NULL;
+}
+
+static double time_lookups(const settings *run, const load *work)
+{
+    sources from = {.mapping = work->set->mapping};
+    _Alignas(64) ag_location locations[JOB];
+    size_t lookups = 0;
+    uint64_t start = now_ns();
+    FOR_SECONDS(run, 0.05)
+        for (size_t first = 0; first < DRAWN; first += JOB)
+            lookups += read_batch(&from, work->drawn + first, JOB, locations);
+    return (double)(now_ns() - start) / (double)lookups;
+}
+
+static void compare(const settings *run, const population *size, load *work)
+{
+    series idle = {0}, disturbed = {0};
+    uint64_t commits = stage_stats(work->set).commits, busy_ns = 0;
+    for (int turn = 0; turn < TURNS; turn++) {
+        stage_settle(work->set);
+        series_add(&idle, time_lookups(run, work));
+
+        work->updating = true;
+        uint64_t start = now_ns();
+        pthread_t updater = start_thread(update_sprites, work);
+        series_add(&disturbed, time_lookups(run, work));
+        work->updating = false;
+        busy_ns += now_ns() - start;
+        pthread_join(updater, NULL);
+    }
+    commits = stage_stats(work->set).commits - commits;
+    report_series("disturbance", size->name, "owner idle", &idle);
+    report_series("disturbance", size->name, "owner committing", &disturbed);
+    report_value("disturbance", size->name, "commits a second",
+                 (double)commits * 1e9 / (double)busy_ns);
+}
+
+void bench_disturbance(const settings *run)
+{
+    cpu_set_t cores = current_cores();
+    for (const population *size = populations(run); size->name; size++) {
+        if (size->sprites > MOST_SPRITES)
+            break;
+        load work = {.cores = other_cores(cores)};
+        run_on(work.cores);
+        work.set = stage_create((stage_desc){.atlas = {.allocator = run->allocator}});
+        run_on(nth_core(cores, 0));
+
+        ag_sprite *sprites = must_allocate(size->sprites, sizeof *sprites);
+        stage_fill(work.set, SIDE, sprites, size->sprites);
+        work.drawn = must_allocate(DRAWN, sizeof *work.drawn);
+        for (size_t i = 0; i < DRAWN; i++)
+            work.drawn[i] = sprites[random_below(&work.random, size->sprites)];
+        compare(run, size, &work);
+
+        stage_destroy(work.set);
+        free(work.drawn);
+        free(sprites);
+    }
+    run_on(cores);
+}

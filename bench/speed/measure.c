@@ -1,0 +1,129 @@
+#include "measure.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64, QUICK_SPEEDUP = 200, CURVE_STEPS_PER_NINE = 10, CURVE_NINES = 4 };
+
+const population *populations(const settings *run)
+{
+    static const population full[] = {{"4k", 1u << 12}, {"64k", 1u << 16}, {"1M", 1u << 20}, {0}};
+    static const population quick[] = {{"4k", 1u << 12}, {"64k", 1u << 16}, {0}};
+    return run->quick ? quick : full;
+}
+
+void fail(const char *what, const char *why)
+{
+    fprintf(stderr, "bench: %s: %s\n", what, why);
+    exit(EXIT_FAILURE);
+}
+
+void require(bool condition, const char *what)
+{
+    if (!condition)
+        fail("expected", what);
+}
+
+void require_ok(ag_status status, const char *call)
+{
+    if (status != AG_OK)
+        fail(call, ag_status_text(status));
+}
+
+void *must_allocate(size_t count, size_t size)
+{
+    void *memory = NULL;
+    if (posix_memalign(&memory, CACHE_LINE, count * size) != 0)
+        fail("posix_memalign", "out of memory");
+    return memset(memory, 0, count * size);
+}
+
+void sleep_until(uint64_t time_ns)
+{
+    struct timespec time = {(time_t)(time_ns / 1000000000u), (long)(time_ns % 1000000000u)};
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL) == EINTR)
+        continue;
+}
+
+uint64_t deadline(const settings *run, double seconds)
+{
+    return now_ns() + (uint64_t)(seconds * 1e9 / (run->quick ? QUICK_SPEEDUP : 1));
+}
+
+uint32_t random_below(uint64_t *state, uint32_t limit)
+{
+    /* The high half of a 64-bit linear congruential generator, with Knuth's MMIX constants. */
+    *state = *state * 6364136223846793005u + 1442695040888963407u;
+    return (uint32_t)(((*state >> 32) * limit) >> 32);
+}
+
+void series_add(series *times, double ns)
+{
+    if (times->count == times->capacity) {
+        times->capacity = times->capacity * 2 + 1024;
+        double *larger = realloc(times->samples, times->capacity * sizeof *larger);
+        if (!larger)
+            fail("realloc", "out of memory");
+        times->samples = larger;
+    }
+    times->samples[times->count++] = ns;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* By nearest rank, so it is always a sample that was seen. */
+static double quantile(const series *sorted, double share)
+{
+    size_t rank = (size_t)ceil(share * (double)sorted->count);
+    return sorted->samples[rank ? rank - 1 : 0];
+}
+
+static void begin_line(const char *benchmark, const char *scenario, const char *subject)
+{
+    printf("{\"benchmark\": \"%s\", \"case\": \"%s\", \"subject\": \"%s\"", benchmark, scenario,
+           subject);
+}
+
+/* Point k is the quantile 1 - 10^(-k / 10), for as long as a sample lies beyond it. */
+static void print_curve(const series *sorted)
+{
+    printf(", \"curve\": [%.2f", sorted->samples[0]);
+    for (int step = 1; step <= CURVE_STEPS_PER_NINE * CURVE_NINES; step++) {
+        double beyond = pow(10, -(double)step / CURVE_STEPS_PER_NINE);
+        if (beyond * (double)sorted->count >= 1)
+            printf(", %.2f", quantile(sorted, 1 - beyond));
+    }
+    printf("]");
+}
+
+void report_series(const char *benchmark, const char *scenario, const char *subject, series *times)
+{
+    if (times->count == 0)
+        fail(benchmark, "nothing was measured");
+    qsort(times->samples, times->count, sizeof *times->samples, ascending);
+    double sum = 0;
+    for (size_t i = 0; i < times->count; i++)
+        sum += times->samples[i];
+    begin_line(benchmark, scenario, subject);
+    printf(", \"samples\": %zu, \"mean\": %.3f, \"p50\": %.3f, \"p99\": %.3f, \"p99.9\": %.3f, "
+           "\"max\": %.3f",
+           times->count, sum / (double)times->count, quantile(times, 0.5), quantile(times, 0.99),
+           quantile(times, 0.999), quantile(times, 1));
+    print_curve(times);
+    puts("}");
+    free(times->samples);
+    *times = (series){0};
+}
+
+void report_value(const char *benchmark, const char *scenario, const char *subject, double value)
+{
+    begin_line(benchmark, scenario, subject);
+    printf(", \"value\": %.3f}\n", value);
+}

@@ -1,0 +1,69 @@
+/* What every benchmark needs: a clock, random numbers, series of samples, and the JSON they become.
+ * A benchmark that cannot go on ends the program, so nothing here returns an error. */
+#ifndef BENCH_MEASURE_H
+#define BENCH_MEASURE_H
+
+#include "atlasgate/base.h"
+
+#include <time.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+typedef struct settings {
+    bool quick;                    /* a smoke test: small, short, and its figures mean nothing */
+    const ag_allocator *allocator; /* the jemalloc companion's */
+} settings;
+
+/* How many sprites a case has, and what the tables call it. */
+typedef struct population {
+    const char *name;
+    uint32_t sprites;
+} population;
+
+/* 4k, 64k and 1M, then one without a name. A quick run leaves out the last. */
+const population *populations(const settings *run);
+
+_Noreturn void fail(const char *what, const char *why);
+void require(bool condition, const char *what);
+void require_ok(ag_status status, const char *call);
+#define MUST(call) require_ok(call, #call)
+
+/* Zeroed, aligned to a cache line, and with every page touched. Release it with free(). */
+void *must_allocate(size_t count, size_t size);
+
+static inline uint64_t now_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000000u + (uint64_t)time.tv_nsec;
+}
+
+void sleep_until(uint64_t time_ns);
+/* When a stretch that lasts `seconds` in a full run should end. */
+uint64_t deadline(const settings *run, double seconds);
+/* Repeats a statement for that long, and at least once. */
+#define FOR_SECONDS(run, seconds)                                                                  \
+    for (uint64_t until = deadline(run, seconds), passes = 0; !passes++ || now_ns() < until;)
+
+/* Below `limit`. Any `*state` is a good seed. */
+uint32_t random_below(uint64_t *state, uint32_t limit);
+
+/* Makes the compiler believe that `memory` is read. */
+static inline void keep(const void *memory)
+{
+    __asm__ volatile("" : : "r"(memory) : "memory");
+}
+
+/* Times in nanoseconds. All zeros is empty. */
+typedef struct series {
+    double *samples;
+    size_t count, capacity;
+} series;
+
+void series_add(series *times, double ns);
+
+/* Each prints one line of JSON. Reporting a series empties it. */
+void report_series(const char *benchmark, const char *scenario, const char *subject, series *times);
+void report_value(const char *benchmark, const char *scenario, const char *subject, double value);
+
+#endif

@@ -1,0 +1,95 @@
+"""Runs the benchmarks that have been built, and reports on them. scripts/bench is its front."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from page import renew
+from results import Results, describe_machine
+from tables import everything
+
+DOCS = Path(__file__).resolve().parents[3] / "docs"
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench", description="Measures atlasgate beside its baselines.")
+    parser.add_argument("names", nargs="*", metavar="NAME",
+                        help="purity, commit, lookup, scaling, publish, disturbance, copies, adds, "
+                        "memory or layout; all of them by default")
+    parser.add_argument("--quick", action="store_true", help="only check that they run")
+    parser.add_argument("--json", type=Path, metavar="FILE",
+                        help="where the results go; by default build-bench/results.json")
+    saved = parser.add_mutually_exclusive_group()
+    saved.add_argument("--show", type=Path, metavar="FILE", help="print saved results instead")
+    saved.add_argument("--docs", type=Path, metavar="FILE",
+                       help="instead, renew docs/performance.md and its plot from saved results")
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    return parser.parse_args()
+
+
+def run_speed(build: Path, arguments: list[str]) -> list[dict[str, Any]]:
+    rows = []
+    command = [str(build / "bench/speed/bench-speed"), *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as program:
+        for line in program.stdout or ():
+            rows.append(json.loads(line))
+            if sys.stderr.isatty():
+                print(f"\r\033[K{rows[-1]['benchmark']}: {rows[-1]['case']}", end="\r",
+                      file=sys.stderr)
+    if sys.stderr.isatty():
+        print("\033[K", end="", file=sys.stderr)
+    if program.returncode:
+        raise subprocess.CalledProcessError(program.returncode, command)
+    return rows
+
+
+def run_layout(build: Path, arguments: list[str]) -> Any:
+    """It prints its own tables."""
+    with tempfile.NamedTemporaryFile("r") as output:
+        subprocess.run([build / "bench/layout/bench-layout", "--json", output.name, *arguments],
+                       check=True)
+        print()
+        return json.load(output)
+
+
+def measure(options: argparse.Namespace) -> Results:
+    results = Results(describe_machine(), options.quick, [])
+    quick = ["--quick"] if options.quick else []
+    speed = [name for name in options.names if name != "layout"]
+    if speed or not options.names:
+        results.speed = run_speed(options.build, quick + speed)
+    if "layout" in options.names or not options.names:
+        results.layout = run_layout(options.build, quick)
+    return results
+
+
+def main() -> int:
+    options = parse_arguments()
+    try:
+        if options.docs:
+            renew(DOCS, Results.load(options.docs))
+        elif options.show:
+            print(*everything(Results.load(options.show)), sep="\n\n")
+        else:
+            results = measure(options)
+            print(*everything(results), sep="\n\n")
+            path = options.json or options.build / "results.json"
+            results.save(path)
+            print(f"\nThe results are in {path}")
+    except subprocess.CalledProcessError as error:
+        if error.returncode < 0:
+            print(f"scripts/bench: {error}", file=sys.stderr)
+        return 2 if error.returncode == 2 else 1
+    except (OSError, ValueError) as error:
+        print(f"scripts/bench: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
