@@ -23,6 +23,16 @@ typedef struct replay {
     uint32_t *changed_at; /* for each id, `flushes` at its last change */
 } replay;
 
+static bool no_trouble(replay *self)
+{
+    if (self->ledger.trouble == AG_COPY_FAILED)
+        return FAIL(self->why,
+                    "the back end could not make or fill a page of %ux%u, most likely for lack of "
+                    "memory; try a smaller --page or --max-pages",
+                    self->settings->page_width, self->settings->page_height);
+    return succeeded("place a sprite", self->ledger.trouble, self->why);
+}
+
 /* Does the owner's work and the back end's, until neither has any left. */
 static bool settle(replay *self)
 {
@@ -31,8 +41,7 @@ static bool settle(replay *self)
     do {
         if (!backend->finish(backend, self->why) ||
             !succeeded("step", ag_atlas_step(self->atlas), self->why) ||
-            !update_totals(sums, self->atlas, self->why) ||
-            !succeeded("place a sprite", self->ledger.trouble, self->why))
+            !update_totals(sums, self->atlas, self->why) || !no_trouble(self))
             return false;
     } while (sums->atlas.waiting_for & AG_WAITING_FOR_BACKEND);
     return true;

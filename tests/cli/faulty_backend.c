@@ -55,7 +55,8 @@ static void drain(void *user)
     for (ag_batch batch; ag_atlas_take_batch(self->atlas, &batch);) {
         for (size_t i = 0; i < batch.op_count; i++)
             run_op(self, &batch.ops[i]);
-        ag_atlas_report(self->atlas, batch.id, AG_REPORT_FINISHED);
+        ag_atlas_report(self->atlas, batch.id,
+                        self->flaw == FAULT_FAIL_BATCHES ? AG_REPORT_FAILED : AG_REPORT_FINISHED);
     }
     pthread_mutex_unlock(&self->draining);
 }

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-static totals replay_with(fault flaw)
+static bool try_replay(fault flaw, replay_result *result, failure *why)
 {
     write_churn_trace("churn");
     FILE *file = fopen("churn", "rb");
@@ -22,12 +22,18 @@ static totals replay_with(fault flaw)
                                 .max_pages = 64,
                                 .move_budget = CHURN_PAGE * CHURN_PAGE / 4,
                                 .backend = open_faulty_backend(flaw)};
-    replay_result result;
-    failure why;
-    if (!run_replay(&trace, &settings, &result, &why))
-        fail_msg("%s", why.text);
+    bool ok = run_replay(&trace, &settings, result, why);
     settings.backend->close(settings.backend);
     ag_trace_free(&trace);
+    return ok;
+}
+
+static totals replay_with(fault flaw)
+{
+    replay_result result;
+    failure why;
+    if (!try_replay(flaw, &result, &why))
+        fail_msg("%s", why.text);
     assert_true(result.sums.atlas.sprites_moved > 0);
     return result.sums;
 }
@@ -91,6 +97,15 @@ static void replay_finds_pixels_overwritten_under_the_frame_before(void **state)
     assert_true(replay_with(FAULT_WIPE_SOURCES).pixels.wrong > 0);
 }
 
+static void a_failing_back_end_stops_a_replay_instead_of_refusing_its_adds(void **state)
+{
+    (void)state;
+    replay_result result;
+    failure why;
+    assert_false(try_replay(FAULT_FAIL_BATCHES, &result, &why));
+    assert_contains(why.text, "could not make or fill a page of 128x128");
+}
+
 static void the_check_counts_exactly_the_texels_that_differ(void **state)
 {
     (void)state;
@@ -115,6 +130,7 @@ int test_pixel_check(void)
         SCRATCH_TEST(replay_finds_a_copy_that_was_claimed_but_never_made),
         SCRATCH_TEST(replay_finds_every_pixel_of_uploads_that_were_never_made),
         SCRATCH_TEST(replay_finds_pixels_overwritten_under_the_frame_before),
+        SCRATCH_TEST(a_failing_back_end_stops_a_replay_instead_of_refusing_its_adds),
         cmocka_unit_test(the_check_counts_exactly_the_texels_that_differ),
     };
     return cmocka_run_group_tests(pixel_check, NULL, NULL);
