@@ -31,9 +31,9 @@ static ag_status draft_move(ag_atlas *atlas, const ag_layout_move *move)
 
 void ag_take_back_plan(ag_atlas *atlas, const ag_layout_plan *plan)
 {
-    for (const ag_layout_move *move = plan->moves; move < plan->moves + plan->count; move++) {
-        ag_layout_free(atlas->owner.layout, move->to.block);
-        ag_refresh_block(atlas, move->owner);
+    for (size_t at = 0; at < plan->count; at++) {
+        ag_layout_free(atlas->owner.layout, plan->moves[at].to.block);
+        ag_refresh_block(atlas, plan->moves[at].owner);
     }
 }
 
