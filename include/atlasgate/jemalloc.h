@@ -1,10 +1,8 @@
 /* Allocator hooks on a private jemalloc arena, from the companion library atlasgate-jemalloc.
  *
- * The program keeps its own malloc if it links the shared companion and does not name -ljemalloc:
- * jemalloc is then loaded behind the C library. Three things to know:
+ * The program keeps its own malloc and operator new if it links the shared companion and does not
+ * name -ljemalloc: jemalloc is then loaded behind the C and C++ libraries. Two things to know:
  *  - The static companion needs -ljemalloc on the program's link line, which does replace malloc.
- *  - In a program that does not link the C++ library itself, C++ libraries that it loads may get
- *    jemalloc's operators new and delete.
  *  - Debian's jemalloc cannot be loaded by dlopen(), so neither can a plug-in that links this.
  * Sanitizers cannot see into the arena: use the default allocator with them. */
 #ifndef ATLASGATE_JEMALLOC_H

@@ -11,9 +11,13 @@ static void the_host_keeps_its_own_malloc(void **state)
 {
     (void)state;
     assert_non_null(dlsym(RTLD_DEFAULT, "mallocx"));
-    Dl_info found;
-    assert_true(dladdr(dlsym(RTLD_DEFAULT, "malloc"), &found));
-    assert_null(strstr(found.dli_fname, "jemalloc"));
+    /* The last two are operator new and delete, as a GPU driver loaded later would find them. */
+    const char *symbols[] = {"malloc", "free", sizeof(size_t) == 8 ? "_Znwm" : "_Znwj", "_ZdlPv"};
+    for (size_t i = 0; i < COUNT_OF(symbols); i++) {
+        Dl_info found;
+        assert_true(dladdr(dlsym(RTLD_DEFAULT, symbols[i]), &found));
+        assert_null(strstr(found.dli_fname, "jemalloc"));
+    }
 }
 
 static unsigned arena_of(void *memory)
