@@ -158,6 +158,19 @@ static void what_needs_a_page_that_failed_fails_too(void **state)
     finish(&f, NULL);
 }
 
+static void a_creation_reported_after_its_destruction_still_succeeds(void **state)
+{
+    (void)state;
+    fixture f;
+    start(&f, AG_COPY_WITHIN_PAGE);
+    ag_page second = {2, 1, SIDE, SIDE};
+    uint64_t creation = ISSUE(&f, MOCK_ORDER, page_op(AG_OP_CREATE_PAGE, second));
+    ISSUE(&f, MOCK_FINISH, page_op(AG_OP_DESTROY_PAGE, second));
+    assert_true(mock_settle(f.mock, creation, MOCK_FINISH));
+    assert_int_equal(f.atlas.reports[creation], AG_REPORT_FINISHED);
+    finish(&f, NULL);
+}
+
 static void unfinished_batches_may_share_only_what_both_read(void **state)
 {
     (void)state;
@@ -281,6 +294,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_batch_that_ran_leaves_its_pixels),
         cmocka_unit_test(what_needs_a_page_that_failed_fails_too),
+        cmocka_unit_test(a_creation_reported_after_its_destruction_still_succeeds),
         cmocka_unit_test(unfinished_batches_may_share_only_what_both_read),
         cmocka_unit_test(a_move_through_scratch_needs_its_barrier),
         cmocka_unit_test(the_scratch_page_may_be_replaced_behind_an_unfinished_move),

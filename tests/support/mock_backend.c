@@ -16,6 +16,8 @@ static bool can_run(const mock_backend *mock, const mock_job *job)
         if (op->kind == AG_OP_BARRIER || op->kind == AG_OP_DESTROY_PAGE)
             continue;
         const mock_texture *to = mock_texture_as_of(mock, op->page.id, job->turn);
+        if (!to && op->kind == AG_OP_CREATE_PAGE)
+            continue; /* its destruction was reported first */
         const mock_texture *from =
             op->kind == AG_OP_COPY ? mock_texture_as_of(mock, op->source_page.id, job->turn) : to;
         if (!to || to->failed || !from || from->failed)
