@@ -1,6 +1,7 @@
 /* Writing one level of a region: the image, turned if need be, and the gutter around it.
  * The destination may be write-combined memory, so gutters are made from the source too. */
 #include "base/geometry.h"
+#include "base/prefetch.h"
 #include "pixels/paint.h"
 #include "pixels/pixels.h"
 
@@ -83,14 +84,17 @@ FOR_EACH_SIZE void write_region(const canvas *job, size_t bytes)
     size_t row = 0;
     for (size_t y = 0; y < job->top; y++)
         write_row(job, job->destination + row++ * job->stride, job->source, false, bytes);
-    if (job->left == 1 && job->right == 1 && !job->turned && !job->clear)
+    if (job->left == 1 && job->right == 1 && !job->turned && !job->clear &&
+        job->width * bytes < AG_SHORTEST_PREFETCHED_ROW)
         for (size_t y = 0; y < job->height; y++)
             write_usual_row(job->destination + row++ * job->stride,
                             job->source + (ptrdiff_t)y * job->down, job->width * bytes, bytes);
     else
-        for (size_t y = 0; y < job->height; y++)
-            write_row(job, job->destination + row++ * job->stride,
-                      job->source + (ptrdiff_t)y * job->down, true, bytes);
+        for (size_t y = 0; y < job->height; y++) {
+            uint8_t *to = job->destination + row++ * job->stride;
+            ag_prefetch_later_row(to, job->stride, job->width * bytes, job->height - y);
+            write_row(job, to, job->source + (ptrdiff_t)y * job->down, true, bytes);
+        }
     for (size_t y = 0; y < job->bottom; y++)
         write_row(job, job->destination + row++ * job->stride, last_row, false, bytes);
     if (job->turned)

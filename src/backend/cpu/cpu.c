@@ -6,6 +6,7 @@
 #include "atlasgate/cpu.h"
 
 #include "base/heap.h"
+#include "base/prefetch.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -106,8 +107,11 @@ static bool copy(const ag_cpu *cpu, const ag_op *op)
         size_t to_stride = page->strides[level], from_stride = source->strides[level];
         size_t bytes = (size_t)((op->region.width >> level) / cpu->block.width) * cpu->block.bytes;
         size_t rows = (op->region.height >> level) / cpu->block.height;
-        for (size_t y = 0; y < rows; y++)
+        for (size_t y = 0; y < rows; y++) {
+            ag_prefetch_later_row(to + y * to_stride, to_stride, bytes, rows - y);
+            ag_prefetch_later_row(from + y * from_stride, from_stride, bytes, rows - y);
             memcpy(to + y * to_stride, from + y * from_stride, bytes);
+        }
     }
     return true;
 }
