@@ -48,7 +48,7 @@ static void announce_evictions(ag_atlas *atlas, const ag_snapshot *before)
         ag_trace_write_remove(&owner->trace, sprite->bits);
         ag_emit(atlas, (ag_event){.kind = AG_EVENT_EVICTED,
                                   .sprite = *sprite,
-                                  .location = ag_last_location(before, *sprite)});
+                                  .location = ag_last_location(atlas, before, *sprite)});
     }
     owner->totals.sprites_evicted += owner->condemned_count;
     owner->condemned_count = 0;

@@ -72,7 +72,7 @@ static void announce_move(ag_atlas *atlas, uint32_t slot, uint64_t commit_ns)
     if (atlas->desc.observe)
         ag_emit(atlas, (ag_event){.kind = AG_EVENT_MOVED,
                                   .sprite = now.sprite,
-                                  .location = ag_last_location(newest, now.sprite),
+                                  .location = ag_last_location(atlas, newest, now.sprite),
                                   .commit_ns = commit_ns});
 }
 

@@ -29,16 +29,13 @@ static void conclude(ag_atlas *atlas, ag_request *request, ag_status status)
         ag_spend(atlas, request);
 }
 
-ag_location ag_last_location(const ag_snapshot *snapshot, ag_sprite sprite)
+ag_location ag_last_location(const ag_atlas *atlas, const ag_snapshot *snapshot, ag_sprite sprite)
 {
     ag_location location;
     if (ag_snapshot_lookup(snapshot, sprite, &location) == AG_OK)
         return location;
-    /* A lost sprite's record keeps its user data. */
-    uint32_t slot = AG_SPRITE_SLOT(sprite);
-    const ag_record *record = slot < snapshot->slot_count ? ag_record_of(snapshot, slot) : NULL;
-    bool is_its = record && record->stamp >> 1 == ag_sprite_generation(sprite);
-    return (ag_location){.user_data = is_its ? record->user_data : 0, .flags = AG_LOCATION_GONE};
+    return (ag_location){.user_data = ag_lost_user_data(atlas, snapshot, sprite),
+                         .flags = AG_LOCATION_GONE};
 }
 
 static void announce_upload(ag_atlas *atlas, const ag_item *item, uint64_t commit_ns)
@@ -55,8 +52,8 @@ static void announce_upload(ag_atlas *atlas, const ag_item *item, uint64_t commi
         ag_emit(atlas, (ag_event){.kind = AG_EVENT_PLACED,
                                   .serial = item->request->serial,
                                   .sprite = item->sprite,
-                                  .location = ag_last_location(ag_mapping_newest(atlas->mapping),
-                                                               item->sprite),
+                                  .location = ag_last_location(
+                                      atlas, ag_mapping_newest(atlas->mapping), item->sprite),
                                   .commit_ns = commit_ns});
 }
 
@@ -71,7 +68,7 @@ void ag_succeed(ag_atlas *atlas, ag_request *request, const ag_snapshot *before,
         ag_emit(atlas, (ag_event){.kind = AG_EVENT_REMOVED,
                                   .serial = request->serial,
                                   .sprite = item->sprite,
-                                  .location = ag_last_location(before, item->sprite)});
+                                  .location = ag_last_location(atlas, before, item->sprite)});
     }
     conclude(atlas, request, AG_OK);
 }
@@ -98,6 +95,8 @@ static void take_back(ag_atlas *atlas, const ag_item *item, ag_status status)
 
 void ag_fail(ag_atlas *atlas, ag_request *request, ag_status status)
 {
+    if (status == AG_DEVICE_LOST && !ag_remember_lost_adds(atlas, request))
+        status = AG_OUT_OF_MEMORY;
     AG_EACH_ITEM(item, request)
         take_back(atlas, item, status);
     AG_EACH_ITEM(item, request) {

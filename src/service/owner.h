@@ -74,6 +74,7 @@ typedef struct ag_owner {
     size_t condemned_count;
     ag_growth growth;
     ag_upload poison;
+    ag_chunks unseen_user_data; /* by slot, for sprites that were lost before they were shown */
 
     uint64_t frame;        /* every request of an earlier frame has been taken in */
     uint64_t grace_passed; /* as of the last collection */
@@ -115,7 +116,7 @@ void ag_fail_all(ag_atlas *atlas, ag_link *stage, ag_status status);
 void ag_spend(ag_atlas *atlas, ag_request *request);
 void ag_update_ledger(ag_atlas *atlas);
 /* Where the snapshot shows the sprite; if nowhere, just its user data. */
-ag_location ag_last_location(const ag_snapshot *snapshot, ag_sprite sprite);
+ag_location ag_last_location(const ag_atlas *atlas, const ag_snapshot *snapshot, ag_sprite sprite);
 void ag_emit(const ag_atlas *atlas, ag_event event);
 
 /* recording.c */
@@ -212,5 +213,8 @@ void ag_finish_poison(ag_atlas *atlas, const ag_work *work);
 
 /* recovery.c */
 void ag_face_device_loss(ag_atlas *atlas);
+/* Keeps what no snapshot has of a request's adds, so that they can live on as lost sprites. */
+bool ag_remember_lost_adds(ag_atlas *atlas, ag_request *request);
+uint64_t ag_lost_user_data(const ag_atlas *atlas, const ag_snapshot *snapshot, ag_sprite sprite);
 
 #endif

@@ -38,6 +38,7 @@ void ag_owner_release(ag_atlas *atlas)
     ag_work_free(heap, owner->scratch.farewell);
     ag_free(heap, owner->pages, owner->page_capacity * sizeof *owner->pages);
     ag_draft_release(atlas);
+    ag_chunks_release(&owner->unseen_user_data, heap, sizeof(uint64_t));
     ag_victims_release(&owner->victims, heap);
     if (owner->layout)
         ag_layout_destroy(owner->layout);

@@ -48,7 +48,7 @@ void ag_record_return(ag_atlas *atlas, ag_sprite sprite)
 {
     if (!atlas->owner.trace.write)
         return;
-    ag_location at = ag_last_location(ag_mapping_newest(atlas->mapping), sprite);
+    ag_location at = ag_last_location(atlas, ag_mapping_newest(atlas->mapping), sprite);
     if (at.flags & AG_LOCATION_ROTATED)
         record_add(atlas, sprite, at.rect.height, at.rect.width);
     else

@@ -24,6 +24,31 @@ void ag_face_device_loss(ag_atlas *atlas)
     ag_fail_all(atlas, &owner->compactions, AG_DEVICE_LOST);
 }
 
+bool ag_remember_lost_adds(ag_atlas *atlas, ag_request *request)
+{
+    ag_chunks *kept = &atlas->owner.unseen_user_data;
+    AG_EACH_ITEM(item, request) {
+        uint32_t slot = AG_SPRITE_SLOT(item->sprite);
+        if (item->kind != AG_ITEM_ADD)
+            continue;
+        if (!ag_chunks_reserve(kept, &atlas->heap, slot + 1, sizeof(uint64_t)))
+            return false;
+        *(uint64_t *)ag_chunks_at(kept, slot, sizeof(uint64_t)) = item->user_data;
+    }
+    return true;
+}
+
+uint64_t ag_lost_user_data(const ag_atlas *atlas, const ag_snapshot *snapshot, ag_sprite sprite)
+{
+    uint32_t slot = AG_SPRITE_SLOT(sprite);
+    const ag_record *hidden = slot < snapshot->slot_count ? ag_record_of(snapshot, slot) : NULL;
+    if (hidden && hidden->stamp >> 1 == ag_sprite_generation(sprite))
+        return hidden->user_data;
+    const ag_chunks *kept = &atlas->owner.unseen_user_data;
+    return slot < ag_chunks_count(kept) ? *(uint64_t *)ag_chunks_at(kept, slot, sizeof(uint64_t))
+                                        : 0;
+}
+
 size_t ag_atlas_list_lost(ag_atlas *atlas, ag_sprite *sprites, size_t capacity)
 {
     size_t count = 0;

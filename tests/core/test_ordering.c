@@ -98,6 +98,31 @@ static void a_keyed_add_brings_back_a_lost_sprite(void **state)
     image_free(glyph);
 }
 
+static void sum_removed_user_data(void *user, const ag_event *event)
+{
+    if (event->kind == AG_EVENT_REMOVED)
+        *(uint64_t *)user += event->location.user_data;
+}
+
+static void lost_sprites_keep_their_user_data_whether_shown_or_not(void **state)
+{
+    atlas_stage *stage = *state;
+    uint64_t sum = 0;
+    stage->desc.user = &sum;
+    stage->desc.observe = sum_removed_user_data;
+    ag_atlas *atlas = stage_open(stage);
+    change shown = stage_add(stage, 8, 8, 0);
+    assert_ok(ag_atlas_flush(atlas, NULL, NULL));
+    change unseen = stage_add(stage, 8, 8, 0);
+    mock_lose_device(stage->mock);
+    assert_ok(ag_atlas_recover(atlas, mock_seam(stage->mock)));
+
+    assert_ok(ag_atlas_remove(atlas, shown.sprite, NULL));
+    assert_ok(ag_atlas_remove(atlas, unseen.sprite, NULL));
+    assert_ok(ag_atlas_step(atlas));
+    assert_int_equal(sum, shown.image + unseen.image);
+}
+
 static void an_eviction_short_of_memory_is_not_taken_back(void **state)
 {
     atlas_stage *stage = *state;
@@ -182,6 +207,7 @@ int run_ordering(void)
         STAGE_TEST(a_group_of_removes_does_not_wait_for_room),
         STAGE_TEST(a_new_sprite_does_not_wait_behind_its_slots_last_tenant),
         STAGE_TEST(a_keyed_add_brings_back_a_lost_sprite),
+        STAGE_TEST(lost_sprites_keep_their_user_data_whether_shown_or_not),
         STAGE_TEST(an_eviction_short_of_memory_is_not_taken_back),
         STAGE_TEST(a_sprite_removed_during_its_move_stays_removed),
         STAGE_TEST(a_sprite_updated_during_its_move_shows_the_update),
