@@ -2,7 +2,9 @@
  *
  * The rivals take turns in short stretches, so both meet the same noise, and each runs in a cache
  * that it warmed itself. The flat table's second buffer is allocated and touched beforehand.
- * A "cold" commit comes after the core's caches were overwritten, as a frame's work would do. */
+ * The gate drafts one ticket's snapshot when it begins. An "undrafted" commit is of a ticket that
+ * began behind another, and so does all its work in the call. A "cold" commit comes after the
+ * core's caches were overwritten, as a frame's work would do. */
 #include "benchmarks.h"
 #include "flat.h"
 
@@ -11,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TURNS = 10, MOST_MOVES = 64, EVICTION_BYTES = 8 << 20 };
+enum { TURNS = 10, EVICTION_BYTES = 8 << 20 };
 enum { BEGIN, REPORT, COMMIT, RECLAIM, TAKE_FREED, STAGES };
 
 typedef struct transaction_times {
@@ -27,7 +29,7 @@ typedef struct swapped_table {
 
 static void commit_flat(swapped_table *table, size_t moves, series *times)
 {
-    uint32_t slots[MOST_MOVES];
+    uint32_t slots[SCENE_MOST_MOVES];
     for (size_t i = 0; i < moves; i++)
         slots[i] = random_below(&table->random, table->slots);
 
@@ -43,7 +45,7 @@ static void commit_flat(swapped_table *table, size_t moves, series *times)
 
 static void transact(scene *world, size_t moves, transaction_times *times)
 {
-    ag_entry plan[MOST_MOVES];
+    ag_entry plan[SCENE_MOST_MOVES];
     scene_plan(world, plan, moves);
     ag_ticket ticket;
     uint64_t at[STAGES + 1];
@@ -67,13 +69,11 @@ static void transact(scene *world, size_t moves, transaction_times *times)
     series_add(&times->whole, (double)(at[STAGES] - at[BEGIN]));
 }
 
-static void commit_cold(scene *world, size_t moves, char *eviction, series *times)
+/* `eviction` is overwritten before the reports, unless it is NULL. */
+static void commit_undrafted(scene *world, size_t moves, char *eviction, series *times)
 {
-    ag_entry plan[MOST_MOVES];
-    scene_plan(world, plan, moves);
-    ag_ticket ticket;
-    MUST(ag_gate_begin(world->gate, plan, moves, &ticket));
-    for (size_t i = 0; i < EVICTION_BYTES; i += 64)
+    ag_ticket earlier = scene_begin(world, 1), ticket = scene_begin(world, moves);
+    for (size_t i = 0; eviction && i < EVICTION_BYTES; i += 64)
         eviction[i]++;
     keep(eviction);
     MUST(ag_gate_report_batch(world->gate, ticket, NULL, 0, AG_REPORT_FINISHED));
@@ -83,8 +83,7 @@ static void commit_cold(scene *world, size_t moves, char *eviction, series *time
     ag_status status = ag_gate_try_commit(world->gate, ticket);
     series_add(times, (double)(now_ns() - start));
     require_ok(status, "ag_gate_try_commit");
-    MUST(ag_gate_reclaim(world->gate));
-    scene_take_freed(world);
+    scene_finish(world, earlier);
 }
 
 static void report_transaction(const char *scenario, transaction_times *times,
@@ -111,23 +110,26 @@ static void compare(const settings *run, const population *size, scene *world, s
     atomic_init(&table.current, must_allocate(table.slots, sizeof *table.spare));
     char *eviction = must_allocate(EVICTION_BYTES, 1);
     transaction_times times = {0}, with_libc = {0};
-    series copied = {0}, cold = {0};
+    series copied = {0}, undrafted = {0}, cold = {0};
 
     for (int turn = 0; turn < TURNS; turn++) {
-        FOR_SECONDS(run, 0.08)
+        FOR_SECONDS(run, 0.06)
             transact(world, moves, &times);
-        FOR_SECONDS(run, 0.08)
+        FOR_SECONDS(run, 0.06)
             commit_flat(&table, moves, &copied);
         FOR_SECONDS(run, 0.05)
-            commit_cold(world, moves, eviction, &cold);
-        FOR_SECONDS(run, 0.08)
+            commit_undrafted(world, moves, eviction, &cold);
+        FOR_SECONDS(run, 0.06)
+            commit_undrafted(world, moves, NULL, &undrafted);
+        FOR_SECONDS(run, 0.06)
             transact(libc_world, moves, &with_libc);
     }
 
     char scenario[64];
     snprintf(scenario, sizeof scenario, "%zu of %s", moves, size->name);
     report_transaction(scenario, &times, &with_libc);
-    report_series("commit", scenario, "atlasgate, cold", &cold);
+    report_series("commit", scenario, "undrafted", &undrafted);
+    report_series("commit", scenario, "undrafted and cold", &cold);
     report_series("commit", scenario, "flat table", &copied);
     free(eviction);
     free(table.spare);
@@ -151,7 +153,7 @@ void bench_commit(const settings *run)
         scene *world = scene_create(size->sprites, run->allocator);
         scene *libc_world = scene_create(size->sprites, NULL);
         compare(run, size, world, libc_world, 1);
-        compare(run, size, world, libc_world, MOST_MOVES);
+        compare(run, size, world, libc_world, SCENE_MOST_MOVES);
         scene_destroy(world);
         scene_destroy(libc_world);
     }

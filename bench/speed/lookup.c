@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TURNS = 12, BATCH = 256, BLOCK = 4 * BATCH, AGEING_MOVES = 64, WRITER_MOVES = 64 };
+enum { TURNS = 12, BATCH = 256, BLOCK = 4 * BATCH, WRITER_MOVES = 64 };
 
 static const way ways[] = {
     {"batch", "atlasgate", read_batch},
@@ -33,16 +33,8 @@ typedef struct contest {
 
 static void age(scene *world)
 {
-    for (uint32_t moved = 0; moved < world->count / 8; moved += AGEING_MOVES) {
-        ag_entry plan[AGEING_MOVES];
-        ag_ticket ticket;
-        scene_plan(world, plan, AGEING_MOVES);
-        MUST(ag_gate_begin(world->gate, plan, AGEING_MOVES, &ticket));
-        MUST(ag_gate_report_batch(world->gate, ticket, NULL, 0, AG_REPORT_FINISHED));
-        MUST(ag_gate_try_commit(world->gate, ticket));
-        MUST(ag_gate_reclaim(world->gate));
-        scene_take_freed(world);
-    }
+    for (uint32_t moved = 0; moved < world->count / 8; moved += SCENE_MOST_MOVES)
+        scene_finish(world, scene_begin(world, SCENE_MOST_MOVES));
 }
 
 static void check_answers(contest *test, read_fn *read)

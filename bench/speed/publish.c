@@ -24,13 +24,13 @@ typedef struct condition {
     const char *name;
     unsigned busy_readers;
     uint32_t thread_flags;
+    bool overtaken; /* another commit comes first, so the snapshot drafted ahead is of no use */
 } condition;
 
 static const condition conditions[] = {
-    {"0 busy readers", 0, 0},
-    {"1 busy reader", 1, 0},
-    {"8 busy readers", 8, 0},
-    {"owner spinning", 0, AG_THREADS_SPIN},
+    {"0 busy readers", .busy_readers = 0}, {"1 busy reader", .busy_readers = 1},
+    {"8 busy readers", .busy_readers = 8}, {"owner spinning", .thread_flags = AG_THREADS_SPIN},
+    {"undrafted", .overtaken = true},
 };
 
 enum { ASLEEP, WOKEN, ENDING };
@@ -101,6 +101,18 @@ static uint64_t provoke_moves(stage *set, ag_sprite *sprites, uint64_t *random)
     return batch.id;
 }
 
+static void overtake(stage *set)
+{
+    ag_sprite_desc without_area = stage_sprite(0, 0, NULL);
+    ag_sprite sprite;
+    MUST(ag_atlas_add(set->atlas, &without_area, &sprite, NULL));
+    MUST(ag_atlas_flush(set->atlas, NULL, NULL));
+    MUST(ag_atlas_remove(set->atlas, sprite, NULL));
+    MUST(ag_atlas_flush(set->atlas, NULL, NULL));
+    while (stage_stats(set).waiting_for & AG_WAITING_FOR_READERS)
+        sleep_until(now_ns() + FALL_ASLEEP_NS);
+}
+
 static void compare(const settings *run, const condition *setting)
 {
     cpu_set_t cores = current_cores();
@@ -127,8 +139,10 @@ static void compare(const settings *run, const condition *setting)
         run_on(cores);
         crowd *readers = crowd_create(setting->busy_readers, set->mapping, sprites, SPRITES);
         run_on(nth_core(cores, 0));
-        FOR_SECONDS(run, 0.3) {
+        FOR_SECONDS(run, 0.25) {
             uint64_t batch = provoke_moves(set, sprites, &random);
+            if (setting->overtaken)
+                overtake(set);
             crowd_resume(readers);
             if (sleeps)
                 series_add(&woken, time_wake(&bare));

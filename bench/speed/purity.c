@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SPRITES = 1 << 16, TICKETS = 256, MOST_MOVES = 64 };
+enum { SPRITES = 1 << 16, TICKETS = 256 };
 
 typedef struct tally {
     size_t allocations, early_frees, system_calls;
@@ -95,10 +95,7 @@ static void watch_commits(const settings *run, findings *found)
     scene *world = scene_create(SPRITES, &hooks);
     ag_ticket tickets[TICKETS];
     for (size_t i = 0; i < TICKETS; i++) {
-        ag_entry plan[MOST_MOVES];
-        size_t moves = i % MOST_MOVES + 1;
-        scene_plan(world, plan, moves);
-        MUST(ag_gate_begin(world->gate, plan, moves, &tickets[i]));
+        tickets[i] = scene_begin(world, i % SCENE_MOST_MOVES + 1);
         MUST(ag_gate_report_batch(world->gate, tickets[i], NULL, 0, AG_REPORT_FINISHED));
     }
 

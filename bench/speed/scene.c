@@ -106,6 +106,23 @@ void scene_plan(scene *world, ag_entry *moves, size_t count)
     }
 }
 
+ag_ticket scene_begin(scene *world, size_t count)
+{
+    ag_entry moves[SCENE_MOST_MOVES];
+    scene_plan(world, moves, count);
+    ag_ticket ticket;
+    MUST(ag_gate_begin(world->gate, moves, count, &ticket));
+    return ticket;
+}
+
+void scene_finish(scene *world, ag_ticket ticket)
+{
+    MUST(ag_gate_report_batch(world->gate, ticket, NULL, 0, AG_REPORT_FINISHED));
+    MUST(ag_gate_try_commit(world->gate, ticket));
+    MUST(ag_gate_reclaim(world->gate));
+    scene_take_freed(world);
+}
+
 void scene_take_freed(scene *world)
 {
     ag_freed freed[128];

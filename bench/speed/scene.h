@@ -5,7 +5,7 @@
 #include "atlasgate/gate.h"
 #include "measure.h"
 
-enum { SCENE_SPARE_CELLS = 16384 };
+enum { SCENE_SPARE_CELLS = 16384, SCENE_MOST_MOVES = 64 };
 
 typedef struct scene {
     ag_gate *gate;
@@ -26,6 +26,10 @@ void scene_destroy(scene *world);
 
 /* Moves of scattered sprites to free cells. The scene assumes that they will commit. */
 void scene_plan(scene *world, ag_entry *moves, size_t count);
+/* Plans so many moves, and begins them. */
+ag_ticket scene_begin(scene *world, size_t count);
+/* Reports, commits, reclaims, and takes back what came free. */
+void scene_finish(scene *world, ag_ticket ticket);
 /* Takes back the cells that the gate has freed. */
 void scene_take_freed(scene *world);
 

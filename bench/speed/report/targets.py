@@ -42,11 +42,17 @@ def copy_share(benchmark: str, case: str, results: Results) -> float:
     return 100 * speedup(benchmark, case, ["row memcpy"], results)
 
 
+def commit_speedup(case: str, results: Results) -> float:
+    """Of an undrafted commit, so that none of its work was done beforehand."""
+    flat, ours = (results.figure("commit", case, name) for name in ("flat table", "undrafted"))
+    return flat / ours
+
+
 def commit_growth(results: Results) -> float:
     """Without the cost of reading the clock, which would flatter it."""
     clock = results.figure("commit", "nothing", "the clock alone")
-    small, large = (results.figure("commit", f"1 of {size}") - clock for size in ("4k", "1M"))
-    return large / small
+    small, large = (results.figure("commit", f"1 of {size}", "undrafted") for size in ("4k", "1M"))
+    return (large - clock) / (small - clock)
 
 
 def undisturbed_share(size: str, results: Results) -> float:
@@ -58,7 +64,7 @@ def commit_targets() -> Iterator[Target]:
     for moves, size, least in ((1, "4k", 1), (1, "64k", 50), (1, "1M", 1000),
                                (64, "64k", 5), (64, "1M", 100)):
         yield Target(f"commit of {moves} among {size}: speed over the flat table",
-                     partial(speedup, "commit", f"{moves} of {size}", ["flat table"]), "x", least)
+                     partial(commit_speedup, f"{moves} of {size}"), "x", least)
     yield Target("commit of 1: time at 1M over time at 4k", commit_growth, "x", most=6)
     yield Target("last report to reader: time over a futex wake",
                  partial(slowdown, "publish", "0 busy readers", ["futex wake"]), "x", most=2)
