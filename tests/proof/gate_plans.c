@@ -92,19 +92,33 @@ static void disturb(gate_model *model, rng *random, ag_entry *entry)
     *number = values[rng_below(random, COUNT_OF(values))];
 }
 
+/* Looks for a plan with just one thing wrong, so that no other check hides a missing one. */
+static void spoil(gate_model *model, rng *random, uint32_t move_percent, ag_entry *entries,
+                  size_t count)
+{
+    static const ag_status problems[] = {AG_BUSY,         AG_BUSY,     AG_STALE_HANDLE,
+                                         AG_DUPLICATE,    AG_BAD_RECT, AG_SIZE_CHANGED,
+                                         AG_WRONG_SOURCE, AG_OVERLAP};
+    status_set wanted = ONLY(problems[rng_below(random, COUNT_OF(problems))]);
+    ag_entry *entry = &entries[rng_below(random, count)];
+    for (int i = 0; i < 4 * TRIES && model_plan_problems(model, entries, count) != wanted; i++) {
+        *entry = draw_entry(model, random, move_percent);
+        if (rng_chance(random, 50))
+            disturb(model, random, entry);
+    }
+}
+
 size_t draw_plan(gate_model *model, rng *random, bool no_moves, ag_entry *entries)
 {
     static const uint32_t move_percents[] = {0, 50, 100, 100};
     uint32_t move_percent = no_moves ? 0 : move_percents[rng_below(random, 4)];
     size_t wanted = rng_between(random, 1, MODEL_PLAN), count = 0;
-    bool careless = rng_chance(random, 10);
     for (size_t i = 0; i < wanted * 4 && count < wanted; i++) {
         entries[count] = draw_entry(model, random, move_percent);
-        if ((careless && count + 1 == wanted) || !model_plan_problems(model, entries, count + 1))
-            count++;
+        count += !model_plan_problems(model, entries, count + 1);
     }
-    if (count && rng_chance(random, 15))
-        disturb(model, random, &entries[rng_below(random, count)]);
+    if (count && rng_chance(random, 30))
+        spoil(model, random, move_percent, entries, count);
 
     uint32_t tag = (uint32_t)model->region_count;
     for (size_t i = 0; i < count; i++)

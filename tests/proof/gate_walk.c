@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { FOLLOWERS = 2, MOST_PAGES = 4, MOST_SPRITES = 24, STEPS_AFTER_FAMINE = 40 };
+enum { FOLLOWERS = 2, MOST_SPRITES = 24, STEPS_AFTER_FAMINE = 40 };
 
 typedef struct gate_walk {
     rng random;
@@ -13,6 +13,7 @@ typedef struct gate_walk {
     size_t failures_before; /* this step */
     tally *met;
     ag_gate *gate;
+    uint32_t most_pages;
     follower *followers[FOLLOWERS];
     gate_model model;
 } gate_walk;
@@ -44,7 +45,7 @@ static ag_gate_stats stats_of(const gate_walk *walk)
 
 static void open_page(gate_walk *walk)
 {
-    if (stats_of(walk).pages >= MOST_PAGES)
+    if (stats_of(walk).pages >= walk->most_pages)
         return;
     uint32_t longest = rng_chance(&walk->random, 20) ? 300 : 40;
     uint32_t width = rng_below(&walk->random, longest),
@@ -196,6 +197,16 @@ static void release(model_hold *hold)
     hold->snapshot = NULL;
 }
 
+static void look_up_many(gate_walk *walk, const ag_snapshot *snapshot)
+{
+    ag_sprite sprites[SCENE_SPRITES];
+    size_t count = rng_below(&walk->random, SCENE_SPRITES);
+    for (size_t i = 0; i < count; i++)
+        sprites[i] =
+            walk->model.sprites[rng_below(&walk->random, walk->model.sprite_count + 1)].sprite;
+    require_batch_agrees(snapshot, sprites, count);
+}
+
 static void hold_or_release(gate_walk *walk)
 {
     model_hold *hold = &walk->model.holds[rng_below(&walk->random, MODEL_HOLDS)];
@@ -203,6 +214,7 @@ static void hold_or_release(gate_walk *walk)
         narrate("release epoch %" PRIu64, hold->epoch);
         expect(walk, "destroy", ag_gate_destroy(walk->gate), ONLY(AG_BUSY));
         require_snapshot_pages(hold->snapshot, &hold->shown);
+        look_up_many(walk, hold->snapshot);
         follower_catch_up(walk->followers[0], hold->snapshot, &hold->shown, &walk->random);
         release(hold);
     } else {
@@ -254,11 +266,8 @@ static void take_step(gate_walk *walk)
     } calls[] = {{4, open_page},  {1, close_page},     {8, make_sprite}, {16, begin},
                  {2, adopt},      {30, report},        {20, end_ticket}, {5, reclaim},
                  {8, take_freed}, {6, hold_or_release}};
-    size_t chosen = 0;
-    for (uint32_t luck = rng_below(&walk->random, 100); luck >= calls[chosen].percent; chosen++)
-        luck -= calls[chosen].percent;
     walk->failures_before = walk->allocator.failures;
-    calls[chosen].call(walk);
+    CALL_ONE_OF(calls, walk);
     check_everything(walk);
 }
 
@@ -317,6 +326,7 @@ bool walk_gate(uint64_t seed, unsigned steps, famine hunger, tally *met)
     gate_walk *walk = must_allocate(1, sizeof *walk);
     walk->random = (rng){rng_mix(seed)};
     walk->met = met;
+    walk->most_pages = seed % 4 ? 4 : 16;
     counting_allocator_init(&walk->allocator);
     famine_begin(hunger, &walk->allocator);
 

@@ -4,5 +4,12 @@
 
 int test_gate_properties(void);
 int test_gate_hosts(void);
+int test_atlas_properties(void);
+int test_atlas_stalls(void);
+int test_atlas_misuse(void);
+int test_atlas_threads(void);
+int test_failures(void);
+int test_failures_in_bulk(void);
+int test_fork(void);
 
 #endif

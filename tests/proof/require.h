@@ -13,6 +13,11 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* For the longest loops: 1, or more in a build that runs many times slower. */
+#ifndef SLOWDOWN
+#define SLOWDOWN 1
+#endif
+
 /* Statuses as a set, for calls whose contract allows several. */
 typedef uint64_t status_set;
 #define ONLY(status) ((status_set)1 << (status))

@@ -103,6 +103,18 @@ void scene_read(scene *shown, const ag_snapshot *snapshot)
     REQUIRE(shown->count < SCENE_SPRITES);
 }
 
+void require_batch_agrees(const ag_snapshot *snapshot, const ag_sprite *sprites, size_t count)
+{
+    ag_location batch[SCENE_SPRITES], single;
+    REQUIRE(count <= SCENE_SPRITES);
+    size_t visible = ag_snapshot_lookup_batch(snapshot, sprites, count, batch);
+    for (size_t i = 0; i < count; i++) {
+        visible -= ag_snapshot_lookup(snapshot, sprites[i], &single) == AG_OK;
+        require_same_location(&batch[i], &single);
+    }
+    REQUIRE_EQUAL(visible, 0);
+}
+
 void require_snapshot_shows(const ag_snapshot *snapshot, scene *shown)
 {
     scene walked;
@@ -110,10 +122,9 @@ void require_snapshot_shows(const ag_snapshot *snapshot, scene *shown)
     REQUIRE_EQUAL(walked.count, shown->count);
 
     ag_sprite sprites[SCENE_SPRITES] = {{0}};
-    ag_location batch[SCENE_SPRITES];
     for (size_t i = 0; i < shown->count; i++)
         sprites[i] = shown->sprites[i].sprite;
-    REQUIRE_EQUAL(ag_snapshot_lookup_batch(snapshot, sprites, shown->count, batch), shown->count);
+    require_batch_agrees(snapshot, sprites, shown->count);
 
     for (size_t i = 0; i < shown->count; i++) {
         const ag_sprite_info *wanted = &shown->sprites[i];
@@ -122,7 +133,7 @@ void require_snapshot_shows(const ag_snapshot *snapshot, scene *shown)
         ag_location single;
         REQUIRE_OK(ag_snapshot_lookup(snapshot, wanted->sprite, &single));
         require_same_location(&single, &wanted->location);
-        require_same_location(&batch[i], &wanted->location);
+
         require_same_location(&listed->location, &wanted->location);
     }
 }

@@ -31,6 +31,8 @@ uint64_t scene_area(const scene *shown);
 void scene_read(scene *shown, const ag_snapshot *snapshot);
 /* Single and batch lookups and the walk all give exactly `shown`. */
 void require_snapshot_shows(const ag_snapshot *snapshot, scene *shown);
+/* Whatever the handles are, a batch lookup answers as single ones do. */
+void require_batch_agrees(const ag_snapshot *snapshot, const ag_sprite *sprites, size_t count);
 void require_snapshot_pages(const ag_snapshot *snapshot, const scene *shown);
 
 /* A consumer that caches UVs, and a table for shaders, which are only ever told what changed. */

@@ -43,7 +43,7 @@ bool run_seeds(uint64_t usual_count, void (*run)(uint64_t seed, void *context), 
     uint64_t first = number_from_environment("ATLASGATE_SEED");
     uint64_t count = number_from_environment("ATLASGATE_SEEDS");
     narrating = first && !count;
-    count = count ? count : first ? 1 : usual_count;
+    count = count ? count : first ? 1 : (usual_count + SLOWDOWN - 1) / SLOWDOWN;
     first = first ? first : 1;
     print_message("seeds %" PRIu64 " to %" PRIu64 "\n", first, first + count - 1);
 

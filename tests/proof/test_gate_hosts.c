@@ -1,11 +1,11 @@
 /* Hosts that hold on for ever, stall, or pass a gate names that are not its own. */
 #include "atlasgate/gate.h"
+#include "forgery.h"
 #include "groups.h"
 #include "parked_reader.h"
 #include "require.h"
 #include "scene.h"
 #include "support/counting_allocator.h"
-#include "wear.h"
 
 enum { SIDE = 4, ROWS = 200, COLUMNS = 1024 };
 
@@ -102,7 +102,7 @@ static void snapshot_held_through_100000_commits_costs_only_what_it_shows(void *
     scene_read(&shown, held);
 
     size_t warm_bytes = 0;
-    for (uint32_t round = 0; round < 100000 / ROWS; round++) {
+    for (uint32_t round = 0; round < 100000 / SLOWDOWN / ROWS; round++) {
         for (uint32_t row = 0; row < ROWS; row++)
             move(&f, row, 1 + round % 2);
         REQUIRE_EQUAL(collect(&f), round ? ROWS : 0);
@@ -205,12 +205,9 @@ static void forged_and_foreign_handles_and_tickets_are_refused(void **state)
 
     require_ticket_refused(&f, (ag_ticket){0});
     require_sprite_refused(&f, ticket, (ag_sprite){0});
-    for (unsigned first = 0; first < 64; first++) {
-        for (unsigned last = first; last < 64; last++) {
-            uint64_t run_of_bits = (UINT64_MAX << first) & (UINT64_MAX >> (63 - last));
-            require_ticket_refused(&f, (ag_ticket){ticket.bits ^ run_of_bits});
-            require_sprite_refused(&f, ticket, (ag_sprite){f.sprites[0].bits ^ run_of_bits});
-        }
+    for (unsigned i = 0; i < FORGERIES; i++) {
+        require_ticket_refused(&f, (ag_ticket){forge(ticket.bits, i)});
+        require_sprite_refused(&f, ticket, (ag_sprite){forge(f.sprites[0].bits, i)});
     }
     REQUIRE_OK(ag_gate_report(f.gate, ticket, f.sprites[0], AG_REPORT_FINISHED));
     REQUIRE_OK(ag_gate_try_commit(f.gate, ticket));
@@ -230,6 +227,30 @@ static void only_the_last_256_failed_tickets_are_remembered(void **state)
     for (size_t i = 0; i < COUNT_OF(tickets); i++)
         REQUIRE_STATUS(ag_gate_try_commit(f.gate, tickets[i]),
                        i + 256 < COUNT_OF(tickets) ? AG_STALE_TICKET : AG_COPY_FAILED);
+    finish(&f);
+}
+
+static void page_ids_are_never_reused_up_to_the_limit_of_pages(void **state)
+{
+    (void)state;
+    fixture f;
+    start(&f, 0);
+    static ag_page pages[AG_MAX_PAGES];
+    pages[0] = f.page;
+    for (uint32_t index = 1; index < AG_MAX_PAGES; index++)
+        REQUIRE_OK(ag_gate_open_page(f.gate, SIDE, SIDE, &pages[index]));
+    rng random = {1};
+    for (uint32_t last_id = pages[AG_MAX_PAGES - 1].id, round = 0; round < 2000 / SLOWDOWN;
+         round++) {
+        uint32_t index = rng_below(&random, AG_MAX_PAGES), old_id = pages[index].id;
+        REQUIRE_OK(ag_gate_close_page(f.gate, old_id));
+        REQUIRE_STATUS(ag_gate_open_page(f.gate, SIDE, SIDE, &f.page), AG_LIMIT);
+        REQUIRE_EQUAL(collect(&f), 1);
+        REQUIRE_OK(ag_gate_open_page(f.gate, SIDE, SIDE, &pages[index]));
+        REQUIRE(pages[index].index == index && pages[index].id > last_id);
+        REQUIRE_STATUS(ag_gate_close_page(f.gate, old_id), AG_STALE_HANDLE);
+        last_id = pages[index].id;
+    }
     finish(&f);
 }
 
@@ -268,6 +289,7 @@ int test_gate_hosts(void)
         cmocka_unit_test(calls_that_wait_are_refused_inside_any_gates_section),
         cmocka_unit_test(forged_and_foreign_handles_and_tickets_are_refused),
         cmocka_unit_test(only_the_last_256_failed_tickets_are_remembered),
+        cmocka_unit_test(page_ids_are_never_reused_up_to_the_limit_of_pages),
         cmocka_unit_test(slot_is_retired_when_its_generations_run_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,7 +12,7 @@ static void gate_agrees_with_its_model_after_every_call(void **state)
 {
     (void)state;
     tally met = {0};
-    if (run_seeds(60, walk_well_fed, &met))
+    if (run_seeds(100, walk_well_fed, &met))
         require_all_met(&met, ONLY(AG_EMPTY_PLAN) | ONLY(AG_DUPLICATE) | ONLY(AG_BAD_RECT) |
                                   ONLY(AG_SIZE_CHANGED) | ONLY(AG_WRONG_SOURCE) | ONLY(AG_OVERLAP) |
                                   ONLY(AG_STALE_HANDLE) | ONLY(AG_STALE_TICKET) | ONLY(AG_BUSY) |

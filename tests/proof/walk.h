@@ -27,6 +27,15 @@ static inline void famine_begin(famine plan, counting_allocator *allocator)
                                                                                   plan.nth);
 }
 
+/* Makes one of `calls`, an array of {percent, call} whose percents add up to 100. */
+#define CALL_ONE_OF(calls, walk)                                                                   \
+    do {                                                                                           \
+        size_t chosen = 0;                                                                         \
+        for (uint32_t luck = rng_below(&(walk)->random, 100); luck >= (calls)[chosen].percent;)    \
+            luck -= (calls)[chosen++].percent;                                                     \
+        (calls)[chosen].call(walk);                                                                \
+    } while (0)
+
 /* Called before each step. */
 static inline void famine_maybe_renew(famine plan, counting_allocator *allocator, rng *random)
 {

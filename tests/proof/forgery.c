@@ -1,7 +1,15 @@
-#include "wear.h"
+#include "forgery.h"
 
 #include "mapping/mapping.h"
 #include "require.h"
+
+uint64_t forge(uint64_t genuine, unsigned number)
+{
+    unsigned length = 1;
+    for (; number > 64 - length; length++)
+        number -= 65 - length;
+    return genuine ^ UINT64_MAX >> (64 - length) << number;
+}
 
 ag_sprite wear_out_slot(const ag_mapping *mapping, uint32_t uses_left)
 {

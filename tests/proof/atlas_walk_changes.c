@@ -1,0 +1,331 @@
+/* The walk's adds, updates, removes, groups and pins. */
+#include "atlas_walk.h"
+#include "support/image.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { KEYS = 24, TRIES = 40 };
+
+/* The pixels are freed as soon as the atlas says that they may be. */
+typedef struct lent_image {
+    atlas_walk *walk;
+    ag_sprite_desc *image;
+} lent_image;
+
+/* One change of a call that is being put together. */
+typedef struct draft {
+    change_part part;
+    ag_sprite_desc desc;
+    unsigned key;
+    lent_image *lent;
+} draft;
+
+/* Key k is the first k of these bytes, so each is a prefix of the next. */
+static const char key_bytes[KEYS] = "\0\0key\0with any\xff bytes..";
+
+static void free_image(lent_image *lent)
+{
+    image_free(lent->image);
+    free(lent);
+}
+
+static void take_image_back(void *user)
+{
+    lent_image *lent = user;
+    lent->walk->images_returned++;
+    free_image(lent);
+}
+
+static known_sprite *pick_sprite(atlas_walk *walk)
+{
+    atlas_model *model = &walk->model;
+    known_sprite *sprite = NULL;
+    /* The newest are the likeliest to have a change in flight. */
+    size_t among =
+        model->sprite_count > 4 && rng_chance(&walk->random, 35) ? 4 : model->sprite_count;
+    int tries = rng_chance(&walk->random, 95) ? TRIES : 1;
+    for (int i = 0; among && i < tries && (!sprite || !sprite_is_usable(sprite)); i++)
+        sprite = &model->sprites[model->sprite_count - 1 - rng_below(&walk->random, among)];
+    if (sprite)
+        sprite->named = model->frame;
+    return sprite;
+}
+
+static uint32_t draw_side(atlas_walk *walk)
+{
+    uint32_t luck = rng_below(&walk->random, 100);
+    return luck < 2   ? 0
+           : luck < 6 ? rng_between(&walk->random, 1, walk->model.desc.page_width + 1)
+                      : rng_between(&walk->random, 1, walk->longest_side);
+}
+
+static uint32_t draw_flags(atlas_walk *walk)
+{
+    const uint32_t chances[][2] = {{walk->evictable_percent, AG_SPRITE_EVICTABLE},
+                                   {walk->pinned_percent, AG_SPRITE_PINNED},
+                                   {walk->waiting_percent, AG_SPRITE_WAIT_FOR_ROOM},
+                                   {30, AG_SPRITE_MAY_ROTATE},
+                                   {30, AG_SPRITE_BORROW_PIXELS}};
+    uint32_t flags = 0;
+    for (size_t i = 0; i < COUNT_OF(chances); i++)
+        flags |= rng_chance(&walk->random, chances[i][0]) ? chances[i][1] : 0;
+    return flags;
+}
+
+static void begin_draft(atlas_walk *walk, draft *change, part_kind kind, known_sprite *sprite)
+{
+    *change = (draft){.part = {.kind = kind, .sprite = sprite}};
+    if (sprite)
+        narrate("  %s %" PRIx64, kind == PART_REMOVE ? "remove" : "update", sprite->sprite.bits);
+    if (kind == PART_REMOVE)
+        return;
+    change_part *part = &change->part;
+    part->width = draw_side(walk);
+    part->height = draw_side(walk);
+    part->flags = draw_flags(walk);
+    part->name = rng_next(&walk->random);
+    if (kind == PART_ADD && rng_chance(&walk->random, 30))
+        change->key = rng_between(&walk->random, 1, KEYS);
+    narrate("  %ux%u, flags %#x, key %u", part->width, part->height, part->flags, change->key);
+
+    const ag_atlas_desc *atlas = &walk->model.desc;
+    change->lent = must_allocate(1, sizeof *change->lent);
+    change->lent->walk = walk;
+    change->lent->image =
+        image_create(atlas->format, atlas->levels, part->width, part->height, part->name);
+    change->desc = *change->lent->image;
+    change->desc.flags = part->flags;
+    change->desc.key = key_bytes;
+    change->desc.key_size = change->key;
+    change->desc.release = take_image_back;
+    change->desc.release_user = change->lent;
+}
+
+/* The sprite that an add will find by its key. */
+static known_sprite *holder_of_key(atlas_walk *walk, const draft *change)
+{
+    return model_sprite_with_key(&walk->model, change->key);
+}
+
+static status_set problems_of(atlas_walk *walk, const draft *drafts, const draft *change)
+{
+    const known_sprite *sprite = change->part.sprite;
+    status_set problems = sprite && !sprite_is_usable(sprite) ? ONLY(AG_STALE_HANDLE) : 0;
+    for (const draft *other = drafts; other < change; other++)
+        if (sprite && other->part.sprite == sprite)
+            problems |= ONLY(AG_DUPLICATE);
+    if (change->lent && model_too_large(&walk->model, &change->desc))
+        problems |= ONLY(AG_TOO_LARGE);
+    if (change->lent && walk->model.device_lost)
+        problems |= ONLY(AG_DEVICE_LOST);
+    return problems;
+}
+
+/* The limits in bytes depend on how the atlas stores things, so only that in changes is exact. */
+static status_set push_back(const atlas_walk *walk, size_t uploads, status_set *excuses)
+{
+    const ag_atlas_desc *desc = &walk->model.desc;
+    if (!uploads)
+        return 0;
+    *excuses |= desc->max_retired_bytes ? ONLY(AG_BACKLOG) : 0;
+    *excuses |= desc->max_queued_bytes && walk->queued ? ONLY(AG_QUEUE_FULL) : 0;
+    if (!desc->max_queued_changes || !walk->queued)
+        return 0;
+    if (walk->queued == UINT64_MAX) {
+        *excuses |= ONLY(AG_QUEUE_FULL);
+        return 0;
+    }
+    return walk->queued + uploads > desc->max_queued_changes ? ONLY(AG_QUEUE_FULL) : 0;
+}
+
+static ag_status make_call(atlas_walk *walk, unsigned call, ag_change *changes, size_t count,
+                           ag_serial *serial)
+{
+    switch (call) {
+    case ATLAS_ADD:
+        return ag_atlas_add(walk->atlas, changes->desc, &changes->sprite, serial);
+    case ATLAS_UPDATE:
+        return ag_atlas_update(walk->atlas, changes->sprite, changes->desc, serial);
+    case ATLAS_REMOVE:
+        return ag_atlas_remove(walk->atlas, changes->sprite, serial);
+    default:
+        return ag_atlas_apply(walk->atlas, changes, count, serial);
+    }
+}
+
+static void accept_serial(atlas_walk *walk, ag_serial serial, const change_part *parts,
+                          size_t count)
+{
+    narrate("  serial %" PRIu64, serial);
+    model_accept(&walk->model, serial, parts, count);
+    walk->last_serial = serial;
+}
+
+static void accept(atlas_walk *walk, draft *drafts, const ag_change *changes, size_t count,
+                   ag_serial serial)
+{
+    /* A group may hand the key of a sprite that it removes to one that it adds. */
+    for (size_t i = 0; i < count; i++)
+        if (drafts[i].part.kind == PART_REMOVE)
+            drafts[i].part.sprite->removing = true;
+    change_part parts[ATLAS_GROUP] = {0};
+    for (size_t i = 0; i < count; i++) {
+        walk->images_lent += drafts[i].lent != NULL;
+        known_sprite *holder = holder_of_key(walk, &drafts[i]);
+        parts[i] = drafts[i].part;
+        if (holder) {
+            REQUIRE_EQUAL(changes[i].sprite.bits, holder->sprite.bits);
+            holder->touched = walk->model.frame;
+            parts[i].kind = count == 1 && holder->lost ? PART_UPDATE : PART_FOUND;
+            parts[i].sprite = holder;
+        } else if (parts[i].kind == PART_ADD) {
+            narrate("  added %" PRIx64, changes[i].sprite.bits);
+            parts[i].sprite =
+                model_new_sprite(&walk->model, changes[i].sprite, drafts[i].key, parts[i].flags);
+        }
+    }
+    if (count == 1 && parts[0].kind == PART_FOUND)
+        REQUIRE_EQUAL(serial, parts[0].sprite->added);
+    else
+        accept_serial(walk, serial, parts, count);
+}
+
+static void submit(atlas_walk *walk, unsigned call, draft *drafts, size_t count)
+{
+    ag_change changes[ATLAS_GROUP] = {0};
+    status_set refusals = count ? 0 : ONLY(AG_EMPTY_PLAN), excuses = 0;
+    size_t uploads = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (drafts[i].part.sprite)
+            changes[i].sprite = drafts[i].part.sprite->sprite;
+        changes[i].desc = drafts[i].lent ? &drafts[i].desc : NULL;
+        refusals |= problems_of(walk, drafts, &drafts[i]);
+        const known_sprite *holder = holder_of_key(walk, &drafts[i]);
+        uploads += drafts[i].lent && (count > 1 || !holder || holder->lost);
+    }
+    refusals |= push_back(walk, uploads, &excuses);
+
+    ag_serial serial = 0;
+    ag_status status = make_call(walk, call, changes, count, &serial);
+    if (walk_succeeded(walk, call, status, refusals, excuses)) {
+        accept(walk, drafts, changes, count, serial);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const known_sprite *sprite = drafts[i].part.sprite;
+        REQUIRE_EQUAL(changes[i].sprite.bits, sprite ? sprite->sprite.bits : 0);
+        if (drafts[i].lent)
+            free_image(drafts[i].lent);
+    }
+}
+
+static void submit_one(atlas_walk *walk, unsigned call, part_kind kind, known_sprite *sprite)
+{
+    draft change;
+    if (!sprite && kind != PART_ADD)
+        return;
+    begin_draft(walk, &change, kind, sprite);
+    submit(walk, call, &change, 1);
+}
+
+static bool has_enough_sprites(const atlas_walk *walk)
+{
+    return walk->model.shown.count + model_unfinished(&walk->model) >= walk->most_sprites;
+}
+
+void walk_add(atlas_walk *walk)
+{
+    if (!has_enough_sprites(walk))
+        submit_one(walk, ATLAS_ADD, PART_ADD, NULL);
+}
+
+void walk_update(atlas_walk *walk)
+{
+    submit_one(walk, ATLAS_UPDATE, PART_UPDATE, pick_sprite(walk));
+}
+
+void walk_remove_sprite(atlas_walk *walk, known_sprite *sprite)
+{
+    submit_one(walk, ATLAS_REMOVE, PART_REMOVE, sprite);
+}
+
+void walk_remove(atlas_walk *walk)
+{
+    walk_remove_sprite(walk, pick_sprite(walk));
+}
+
+void walk_apply(atlas_walk *walk)
+{
+    draft drafts[ATLAS_GROUP];
+    size_t count = 0;
+    for (uint32_t left = rng_below(&walk->random, ATLAS_GROUP + 1); left; left--) {
+        part_kind kind = (part_kind)rng_between(&walk->random, PART_ADD, PART_REMOVE);
+        known_sprite *sprite = kind == PART_ADD ? NULL : pick_sprite(walk);
+        if (kind == PART_ADD ? has_enough_sprites(walk) : !sprite)
+            continue;
+        begin_draft(walk, &drafts[count++], kind, sprite);
+    }
+    submit(walk, ATLAS_APPLY, drafts, count);
+}
+
+void walk_pin(atlas_walk *walk)
+{
+    change_part part = {.kind = PART_PIN, .sprite = pick_sprite(walk)};
+    if (!part.sprite)
+        return;
+    bool pinned = rng_chance(&walk->random, 50);
+    part.flags = pinned ? AG_SPRITE_PINNED : 0;
+    narrate("  %s %" PRIx64, pinned ? "pin" : "unpin", part.sprite->sprite.bits);
+    ag_serial serial;
+    ag_status status = ag_atlas_pin(walk->atlas, part.sprite->sprite, pinned, &serial);
+    status_set refusals = sprite_is_usable(part.sprite) ? 0 : ONLY(AG_STALE_HANDLE);
+    if (walk_succeeded(walk, ATLAS_PIN, status, refusals, 0))
+        accept_serial(walk, serial, &part, 1);
+}
+
+void walk_compact(atlas_walk *walk)
+{
+    ag_serial serial;
+    if (walk_succeeded(walk, ATLAS_COMPACT, ag_atlas_compact(walk->atlas, &serial), 0, 0)) {
+        walk->model.may_move = true;
+        accept_serial(walk, serial, NULL, 0);
+    }
+}
+
+void walk_use(atlas_walk *walk)
+{
+    unsigned key = rng_between(&walk->random, 1, KEYS);
+    known_sprite *holder = model_sprite_with_key(&walk->model, key);
+    ag_sprite found;
+    narrate("  key %u", key);
+    walk_expect(walk, "find", ag_atlas_find(walk->atlas, key_bytes, key, &found),
+                ONLY(holder ? AG_OK : AG_NOT_FOUND));
+    if (holder) {
+        REQUIRE_EQUAL(found.bits, holder->sprite.bits);
+        holder->touched = walk->model.frame;
+    }
+    known_sprite *sprite = pick_sprite(walk);
+    if (sprite) {
+        narrate("  sprite %" PRIx64, sprite->sprite.bits);
+        walk_expect(walk, "touch", ag_atlas_touch(walk->atlas, sprite->sprite),
+                    model_sprite_status(&walk->model, sprite));
+        if (sprite_is_usable(sprite))
+            sprite->touched = walk->model.frame;
+    }
+}
+
+/* Other events of the same commit may be unheard yet, so it names no sprite but the event's. */
+void walk_change_from_observer(atlas_walk *walk, const ag_event *event)
+{
+    walk_expect(walk, "flush", ag_atlas_flush(walk->atlas, NULL, NULL), ONLY(AG_WOULD_DEADLOCK));
+    if (event->kind != AG_EVENT_PLACED && event->kind != AG_EVENT_MOVED)
+        return;
+    known_sprite *sprite = model_known_sprite(&walk->model, event->sprite);
+    sprite->named = walk->model.frame;
+    walk_check_standing(walk, sprite);
+    if (rng_chance(&walk->random, 50))
+        walk_remove_sprite(walk, sprite);
+    else
+        submit_one(walk, ATLAS_UPDATE, PART_UPDATE, sprite);
+}
