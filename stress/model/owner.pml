@@ -71,7 +71,8 @@ inline issue_copy(plan_kind)
 
 /* The gate refuses a sprite that is gone, or that has an update or remove pending. */
 #define CHANGING(which, these) \
-    (ticket[which].state == PENDING && ticket[which].kind != MOVE && (ticket[which].sprites & these))
+    (ticket[which].state == PENDING && ticket[which].kind != MOVE && \
+     (ticket[which].sprites & these))
 #define MAY_BEGIN(these) \
     (begun < TICKETS && !CHANGING(0, these) && \
      !(HAS(these, 0) && snapshot[current].shows[0] == NONE))
