@@ -1,0 +1,80 @@
+#include "atlas/host.h"
+#include "support/rng.h"
+
+#include <stdlib.h>
+
+enum { USUAL_SIDE = 16, LONG_SIDE = 40, ROW_PADDING = 3 };
+
+typedef struct image_memory {
+    host *app;
+    uint32_t texels[];
+} image_memory;
+
+picture image_style(const host *app, picture image, uint64_t dice)
+{
+    rng random = {dice};
+    uint32_t step = 1u << (app->kind->levels - 1);
+    uint32_t widest = rng_chance(&random, 10) ? LONG_SIDE : USUAL_SIDE;
+    uint32_t tallest = rng_chance(&random, 10) ? LONG_SIDE : USUAL_SIDE;
+    image.width = rng_chance(&random, 2) ? 0 : step * rng_between(&random, 1, widest / step);
+    image.height = image.width ? step * rng_between(&random, 1, tallest / step) : 0;
+    if (app->kind->expected & TALLY_BIT(ROTATED) && rng_chance(&random, 2)) {
+        /* With its gutter, this fits only on its side. */
+        image.width = step;
+        image.height = app->kind->page_height;
+    }
+    image.clear_gutter = rng_chance(&random, 25);
+    image.flat = rng_chance(&random, 10);
+    return image;
+}
+
+static void release_image(void *user)
+{
+    image_memory *memory = user;
+    BUMP(memory->app->borrowed_images, -1);
+    free(memory);
+}
+
+void image_describe(host *app, image_desc *made, picture image)
+{
+    size_t level_texels = (size_t)(image.width + ROW_PADDING) * image.height;
+    uint32_t levels = image.flat ? 1 : app->kind->levels;
+    image_memory *memory = allocate(sizeof *memory + levels * level_texels * sizeof(uint32_t));
+    bool may_rotate = image.height > LONG_SIDE || one_in(2);
+    memory->app = app;
+    BUMP(app->borrowed_images, 1);
+    made->desc = (ag_sprite_desc){.struct_size = sizeof made->desc,
+                                  .flags = (image.evictable ? AG_SPRITE_EVICTABLE : 0) |
+                                           (image.clear_gutter ? AG_SPRITE_CLEAR_GUTTER : 0) |
+                                           (may_rotate ? AG_SPRITE_MAY_ROTATE : 0) |
+                                           (one_in(2) ? AG_SPRITE_BORROW_PIXELS : 0),
+                                  .width = image.width,
+                                  .height = image.height,
+                                  .mips = image.width && levels > 1 ? made->mips : NULL,
+                                  .user_data = picture_bits(image),
+                                  .timeout_ns = one_in(2) ? 1000000 : 0,
+                                  .release = release_image,
+                                  .release_user = memory};
+    for (uint32_t level = 0; image.width && level < levels; level++) {
+        ptrdiff_t stride = (image.width >> level) + random_below(ROW_PADDING + 1);
+        uint32_t *top = memory->texels + level * level_texels;
+        if (one_in(4)) {
+            top += stride * ((image.height >> level) - 1);
+            stride = -stride;
+        }
+        picture_paint(image, level, top, stride);
+        ag_mip mip = {top, stride * (ptrdiff_t)sizeof(uint32_t)};
+        if (level) {
+            made->mips[level - 1] = mip;
+        } else {
+            made->desc.pixels = mip.pixels;
+            made->desc.stride = mip.stride;
+        }
+    }
+}
+
+void image_done(image_desc *made, ag_status status)
+{
+    if (status != AG_OK)
+        release_image(made->desc.release_user);
+}
