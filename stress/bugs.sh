@@ -1,0 +1,105 @@
+# shellcheck shell=bash
+# The bugs that scripts/plant-bugs plants. Each is a few replacements in the real source, followed
+# by what must catch it: a test of tests/core, a subject of the stress, or both.
+
+publish_before_the_last_copy() {
+    replace src/gate/transaction.c 'if (found->awaited)' 'if (found->awaited > (found->count > 1))'
+    test_fails pixels_come_before_the_mapping
+    stress_fails workers
+}
+
+ignore_the_generation() {
+    replace src/gate/transaction.c 'tickets, generation_of(gate, ticket));' \
+        'tickets, gate->tickets.last_generation);'
+    test_fails stale_reports_advance_nothing
+    stress_fails gate
+}
+
+commit_after_a_failed_copy() {
+    replace src/gate/transaction.c 'return report != AG_REPORT_FINISHED &&' 'return false &&'
+    test_fails failure_keeps_the_old_mapping
+    stress_fails workers
+}
+
+skip_the_grace_period() {
+    replace src/mapping/collect.c 'if (snapshot->epoch >= passed)
+            break;' '(void)passed;'
+    test_fails no_reuse_before_a_grace_period
+    stress_fails gate
+}
+
+skip_the_wait_for_readers() {
+    replace src/sync/rcu.c 'urcu_bp_synchronize_rcu();' ''
+    stress_fails gate
+}
+
+ignore_held_snapshots() {
+    replace src/mapping/collect.c 'if (is_held(snapshot)) {' 'if (false) {'
+    test_fails no_reuse_while_an_older_snapshot_shows_it
+    stress_fails gpu
+}
+
+free_a_region_that_an_older_snapshot_shows() {
+    replace src/gate/gate.c 'if (heir && region->born <= heir->epoch)' 'if (false)'
+    test_fails no_reuse_while_an_older_snapshot_shows_it
+    stress_fails cpu
+}
+
+free_a_destination_while_its_copy_is_out() {
+    replace src/gate/regions.c ' || region->copy_in' ''
+    test_fails no_reuse_while_a_copy_can_land
+    stress_fails gate
+}
+
+free_a_source_while_its_copy_is_out() {
+    replace src/gate/regions.c ' || region->copies_out' ''
+    test_fails no_reuse_while_a_copy_can_land
+    stress_fails gate
+}
+
+bring_back_a_removed_sprite_at_commit() {
+    replace src/gate/transaction.c 'else if (earlier)' \
+        'else if (earlier && line->kind != AG_ENTRY_REMOVE)'
+    replace src/gate/publish.c 'ag_box from = record->region;' \
+        'ag_box from = record->region; record->stamp |= 1;'
+    test_fails a_remove_wins_over_a_move
+    stress_fails gate
+}
+
+write_to_a_published_leaf() {
+    replace src/mapping/commit.c 'if (node->born == draft->epoch)' \
+        'if (node->born == draft->epoch || (node->born && pool == &mapping->leaves))'
+    test_fails a_reader_sees_a_whole_ticket_or_none_of_it
+    stress_fails growing
+}
+
+report_a_copy_before_writing_it() {
+    replace src/backend/cpu/cpu.c 'bool ok = true;' \
+        'bool ok = true;
+        if (batch->ops[0].kind == AG_OP_COPY) {
+            ag_atlas_report(atlas, batch->id, AG_REPORT_FINISHED);
+            nanosleep(&(struct timespec){0, 1000000}, NULL);
+        }'
+    stress_fails cpu
+}
+
+publish_a_move_that_is_only_ordered() {
+    replace src/gate/transaction.c 'if (line->kind == AG_ENTRY_UPLOAD)' ''
+    test_fails pixels_come_before_the_mapping
+}
+
+evict_a_sprite_in_the_frame_that_touched_it() {
+    replace src/cache/uses.c 'if (!(use & AG_USE_EVICTABLE) ||' 'if (true ||'
+    stress_fails cpu
+}
+
+forget_to_wake_the_owner_for_a_report() {
+    replace src/service/outbox.c 'ag_summon_owner(atlas);
+    if (report == AG_REPORT_CANCELLED)' 'if (report == AG_REPORT_CANCELLED)'
+    stress_hangs workers
+}
+
+forget_to_wake_the_host_for_a_batch() {
+    replace src/service/outbox.c 'ag_wake_host(atlas);' '(void)atlas;'
+    stress_hangs gpu
+}
