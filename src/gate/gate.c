@@ -43,6 +43,7 @@ static ag_status await_readers(const ag_gate *gate)
 
 void ag_gate_free(ag_gate *gate)
 {
+    ag_gate_scrap_draft(gate);
     ag_tickets_release(&gate->tickets);
     ag_regions_release(&gate->regions);
     ag_mapping_release(&gate->mapping);

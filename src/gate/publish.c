@@ -1,52 +1,82 @@
-/* Turning a ticket's lines into the next snapshot. Nothing here can fail. */
+/* Turning a ticket's lines into the next snapshot. Nothing here can fail.
+ *
+ * Copying the tree's paths is most of a commit, and after a wait for copies the caches are cold. So
+ * one ticket at a time has its snapshot drafted ahead, when it begins. If no other commit overtakes
+ * it and no line is withdrawn, its commit is a swap, and the books are kept after that. */
 #include "gate/state.h"
 
-/* The newest snapshot is the last that shows the slot's region. */
-static void retire_region(ag_gate *gate, ag_gate_slot *slot)
+static void show_region(const ag_gate *gate, ag_record *record, ag_region_id id)
 {
-    if (!slot->region)
-        return;
-    ag_snapshot *last = ag_mapping_newest(&gate->mapping);
-    ag_region *region = ag_region_at(&gate->regions, slot->region);
-    ag_region_set_state(&gate->regions, region, AG_REGION_RETIRED);
-    region->next = last->dead_regions;
-    last->dead_regions = slot->region;
-}
-
-static void show_region(ag_gate *gate, ag_record *record, ag_region_id id, uint64_t epoch)
-{
-    ag_region *region = ag_region_at(&gate->regions, id);
-    ag_region_set_state(&gate->regions, region, AG_REGION_LIVE);
-    region->born = epoch;
+    const ag_region *region = ag_region_at(&gate->regions, id);
     record->page_row = (uint16_t)(region->page + 1);
     record->region = region->box;
 }
 
-static void apply(ag_gate *gate, ag_snapshot *draft, const ag_line *line)
+static void write_record(const ag_gate *gate, ag_record *record, const ag_line *line)
 {
-    ag_gate_slot *slot = ag_gate_slot_of(gate, line->sprite);
-    ag_record *record = ag_mapping_edit(&gate->mapping, draft, AG_SPRITE_SLOT(line->sprite));
-    retire_region(gate, slot);
-    *slot = (ag_gate_slot){.region = line->destination};
     if (line->kind == AG_ENTRY_MOVE) {
         ag_box from = record->region;
-        show_region(gate, record, line->destination, draft->epoch);
+        show_region(gate, record, line->destination);
         record->rect.x = (uint16_t)(record->rect.x - from.x + record->region.x);
         record->rect.y = (uint16_t)(record->rect.y - from.y + record->region.y);
         return;
     }
     bool visible = line->kind == AG_ENTRY_UPLOAD;
-    gate->visible_sprites += (uint32_t)visible - (uint32_t)ag_record_is_visible(record);
     *record = (ag_record){.stamp = ag_sprite_generation(line->sprite) << 1 | visible,
                           .levels = line->levels,
                           .flags = line->flags,
                           .rect = line->rect,
                           .user_data = line->user_data};
     if (line->destination)
-        show_region(gate, record, line->destination, draft->epoch);
-    /* Before the swap, or a reader of the new snapshot could take it for pending. */
-    if (line->kind == AG_ENTRY_REMOVE)
-        ag_handles_kill(&gate->mapping.handles, line->sprite);
+        show_region(gate, record, line->destination);
+}
+
+static ag_gate_draft draft_lines(ag_gate *gate, const ag_ticket_state *ticket)
+{
+    ag_gate_draft draft = {.ticket = ticket,
+                           .next = ag_mapping_draft(&gate->mapping, &ticket->need)};
+    for (const ag_line *line = ticket->lines; line < ticket->lines + ticket->count; line++) {
+        if (line->withdrawn)
+            continue;
+        ag_record *record =
+            ag_mapping_edit(&gate->mapping, &draft.next, AG_SPRITE_SLOT(line->sprite));
+        draft.sprites_gained -= ag_record_is_visible(record);
+        write_record(gate, record, line);
+        draft.sprites_gained += ag_record_is_visible(record);
+        draft.removes |= line->kind == AG_ENTRY_REMOVE;
+    }
+    return draft;
+}
+
+void ag_gate_draft_ahead(ag_gate *gate, const ag_ticket_state *ticket)
+{
+    if (!gate->ahead.ticket)
+        gate->ahead = draft_lines(gate, ticket);
+}
+
+void ag_gate_scrap_draft(ag_gate *gate)
+{
+    if (gate->ahead.ticket)
+        ag_mapping_scrap(&gate->mapping, &gate->ahead.next);
+    gate->ahead.ticket = NULL;
+}
+
+/* `last` is the last snapshot that shows the sprite's old region. */
+static void change_region(ag_gate *gate, const ag_line *line, ag_snapshot *last)
+{
+    ag_gate_slot *slot = ag_gate_slot_of(gate, line->sprite);
+    if (slot->region) {
+        ag_region *old = ag_region_at(&gate->regions, slot->region);
+        ag_region_set_state(&gate->regions, old, AG_REGION_RETIRED);
+        old->next = last->dead_regions;
+        last->dead_regions = slot->region;
+    }
+    *slot = (ag_gate_slot){.region = line->destination};
+    if (slot->region) {
+        ag_region *shown = ag_region_at(&gate->regions, slot->region);
+        ag_region_set_state(&gate->regions, shown, AG_REGION_LIVE);
+        shown->born = last->epoch + 1;
+    }
 }
 
 static void tell_watcher(const ag_gate *gate, ag_region_id retired)
@@ -58,26 +88,33 @@ static void tell_watcher(const ag_gate *gate, ag_region_id retired)
     }
 }
 
+static void for_each_remove(ag_gate *gate, const ag_gate_draft *draft,
+                            void (*act)(ag_handles *, ag_sprite))
+{
+    for (uint32_t at = 0; draft->removes && at < draft->ticket->count; at++)
+        if (draft->ticket->lines[at].kind == AG_ENTRY_REMOVE)
+            act(&gate->mapping.handles, draft->ticket->lines[at].sprite);
+}
+
 void ag_gate_publish(ag_gate *gate, const ag_ticket_state *ticket)
 {
-    const ag_snapshot *replaced = ag_mapping_newest(&gate->mapping);
-    ag_snapshot *draft = ag_mapping_draft(&gate->mapping, &ticket->need);
-    uint32_t removes = 0;
-    for (const ag_line *line = ticket->lines; line < ticket->lines + ticket->count; line++) {
-        if (line->withdrawn)
-            continue;
-        apply(gate, draft, line);
-        removes += line->kind == AG_ENTRY_REMOVE;
-    }
-    ag_mapping_publish(&gate->mapping, draft);
+    ag_snapshot *replaced = ag_mapping_newest(&gate->mapping);
+    bool drafted_ahead = gate->ahead.ticket == ticket;
+    ag_gate_draft draft = drafted_ahead ? gate->ahead : draft_lines(gate, ticket);
+    /* Before the swap, or a reader of the new snapshot could take them for pending. */
+    for_each_remove(gate, &draft, ag_handles_kill);
+    ag_mapping_publish(&gate->mapping, &draft.next);
+
+    if (!drafted_ahead)
+        ag_gate_scrap_draft(gate);
+    gate->ahead.ticket = NULL;
     ag_mapping_withdraw(&gate->mapping, &ticket->need);
+    gate->visible_sprites += (uint32_t)draft.sprites_gained;
+    for (const ag_line *line = ticket->lines; line < ticket->lines + ticket->count; line++)
+        if (!line->withdrawn)
+            change_region(gate, line, replaced);
     if (gate->watcher.retired)
         tell_watcher(gate, replaced->dead_regions);
     /* After the swap, since it takes a lock. */
-    for (const ag_line *line = ticket->lines; removes; line++) {
-        if (line->kind == AG_ENTRY_REMOVE) {
-            ag_handles_recycle(&gate->mapping.handles, line->sprite);
-            removes--;
-        }
-    }
+    for_each_remove(gate, &draft, ag_handles_recycle);
 }

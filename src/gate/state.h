@@ -14,14 +14,23 @@ typedef struct ag_gate_slot {
     uint32_t mark;       /* of the pending ticket that will change it, or 0 */
 } ag_gate_slot;
 
+/* The snapshot that a ticket's commit would publish now. */
+typedef struct ag_gate_draft {
+    const ag_ticket_state *ticket; /* NULL if there is no draft */
+    ag_next_snapshot next;
+    int32_t sprites_gained;
+    bool removes;
+} ag_gate_draft;
+
 struct ag_gate {
     ag_heap heap;
     ag_logger logger;
-    ag_region_watcher watcher;
     ag_chunks slots;
     ag_mapping mapping;
     ag_regions regions;
     ag_tickets tickets;
+    ag_gate_draft ahead;
+    ag_region_watcher watcher;
     uint32_t visible_sprites, pending_tickets;
     uint64_t committed_generation;
     bool holders_keep_snapshots; /* as of the last collection */
@@ -43,6 +52,9 @@ static inline ag_line *ag_gate_pending_line(const ag_gate *gate, ag_sprite sprit
 /* Checks a plan, and reserves its destinations and its commit's memory; changes nothing else. */
 ag_status ag_gate_prepare(ag_gate *gate, const ag_entry *entries, size_t count,
                           ag_ticket_state **ticket);
+/* Drafts the snapshot of a ticket that has begun, unless another ticket has a draft. */
+void ag_gate_draft_ahead(ag_gate *gate, const ag_ticket_state *ticket);
+void ag_gate_scrap_draft(ag_gate *gate);
 /* Publishes the lines that were not withdrawn. */
 void ag_gate_publish(ag_gate *gate, const ag_ticket_state *ticket);
 /* Ends a pending ticket without publishing it. */

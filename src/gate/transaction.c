@@ -25,6 +25,8 @@ static void stop_awaiting(ag_ticket_state *ticket, ag_line *line)
 
 void ag_gate_withdraw_line(ag_gate *gate, ag_ticket_state *ticket, ag_line *line)
 {
+    if (gate->ahead.ticket == ticket)
+        ag_gate_scrap_draft(gate);
     line->withdrawn = true;
     stop_awaiting(ticket, line);
     ag_gate_slot_of(gate, line->sprite)->mark = 0;
@@ -83,6 +85,7 @@ ag_status ag_gate_begin(ag_gate *gate, const ag_entry *entries, size_t count, ag
         if (line->destination)
             expect_copy(gate, begun, line);
     }
+    ag_gate_draft_ahead(gate, begun);
     begun->pending = true;
     gate->pending_tickets++;
     ticket->bits = gate->mapping.handles.tag_bits | begun->generation;

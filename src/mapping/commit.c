@@ -181,56 +181,82 @@ void ag_mapping_withdraw(ag_mapping *mapping, const ag_commit_need *need)
     mapping->leaves.promised -= leaves_needed(need);
 }
 
-ag_snapshot *ag_mapping_draft(ag_mapping *mapping, const ag_commit_need *need)
+ag_next_snapshot ag_mapping_draft(ag_mapping *mapping, const ag_commit_need *need)
 {
     const ag_snapshot *newest = ag_mapping_newest(mapping);
-    ag_snapshot *draft = ag_pool_take(&mapping->snapshots);
-    start_snapshot(mapping, draft, newest->epoch + 1, AG_MAX(newest->slot_count, need->slot_count));
+    ag_snapshot *next = ag_pool_take(&mapping->snapshots);
+    start_snapshot(mapping, next, newest->epoch + 1, AG_MAX(newest->slot_count, need->slot_count));
     uint32_t shared = ag_root_count(newest);
-    memcpy(draft->roots, newest->roots, shared * sizeof(ag_branch *));
-    for (uint32_t root = shared; root < ag_root_count(draft); root++)
-        draft->roots[root] = &empty_branch;
-    return draft;
+    memcpy(next->roots, newest->roots, shared * sizeof(ag_branch *));
+    for (uint32_t root = shared; root < ag_root_count(next); root++)
+        next->roots[root] = &empty_branch;
+    return (ag_next_snapshot){.snapshot = next, .epoch = next->epoch};
+}
+
+static void push_node(ag_node **list, ag_node *node)
+{
+    node->next_dead = *list;
+    *list = node;
 }
 
 /* The draft's own copy of a node, made if it still shares the published one. */
-static void *own(ag_mapping *mapping, const ag_snapshot *draft, const ag_node *node, ag_pool *pool,
-                 ag_node **dead)
+static void *own(ag_next_snapshot *draft, const ag_node *node, ag_pool *pool,
+                 ag_copied_nodes *copied)
 {
     if (node->born == draft->epoch)
         return (void *)node;
     ag_node *copy = memcpy(ag_pool_take(pool), node, pool->block_size);
     copy->born = draft->epoch;
+    push_node(&copied->copies, copy);
     if (node->born) {
-        ((ag_node *)node)->next_dead = *dead;
-        *dead = (ag_node *)node;
-        ag_mapping_newest(mapping)->retired_bytes += pool->block_size;
+        push_node(&copied->originals, (ag_node *)node);
+        draft->replaced_bytes += pool->block_size;
     }
     return copy;
 }
 
-ag_record *ag_mapping_edit(ag_mapping *mapping, ag_snapshot *draft, uint32_t slot)
+ag_record *ag_mapping_edit(ag_mapping *mapping, ag_next_snapshot *draft, uint32_t slot)
 {
-    ag_snapshot *newest = ag_mapping_newest(mapping);
-    const ag_branch **root = &draft->roots[slot >> AG_BRANCH_SHIFT];
-    ag_branch *branch =
-        own(mapping, draft, &(*root)->node, &mapping->branches, &newest->dead_branches);
+    const ag_branch **root = &draft->snapshot->roots[slot >> AG_BRANCH_SHIFT];
+    ag_branch *branch = own(draft, &(*root)->node, &mapping->branches, &draft->branches);
     *root = branch;
     const ag_leaf **twig = &branch->leaves[(slot >> AG_LEAF_SHIFT) % AG_BRANCH_LEAVES];
-    ag_leaf *leaf = own(mapping, draft, &(*twig)->node, &mapping->leaves, &newest->dead_leaves);
+    ag_leaf *leaf = own(draft, &(*twig)->node, &mapping->leaves, &draft->leaves);
     *twig = leaf;
     leaf->changed[slot % AG_LEAF_SLOTS] = (uint32_t)draft->epoch;
     return &leaf->records[slot % AG_LEAF_SLOTS];
 }
 
-void ag_mapping_publish(ag_mapping *mapping, ag_snapshot *draft)
+void ag_mapping_publish(ag_mapping *mapping, const ag_next_snapshot *draft)
 {
     ag_snapshot *replaced = ag_mapping_newest(mapping);
     /* [publish] Release; pairs with the acquire in ag_read_begin().
      * Without it a reader could see the draft with half-written leaves, or its pixels unwritten. */
-    atomic_store_explicit(&mapping->current, draft, memory_order_release);
+    atomic_store_explicit(&mapping->current, draft->snapshot, memory_order_release);
     ag_grace_stamp(&mapping->grace);
-    replaced->retired_bytes += replaced->size;
+    replaced->dead_leaves = draft->leaves.originals;
+    replaced->dead_branches = draft->branches.originals;
+    replaced->retired_bytes = draft->replaced_bytes + replaced->size;
     mapping->retired_bytes += replaced->retired_bytes;
     ag_list_insert_before(&mapping->replaced, &replaced->by_age);
+}
+
+static void put_back_nodes(ag_pool *pool, ag_node *node)
+{
+    while (node) {
+        ag_node *next = node->next_dead;
+        ag_pool_put_back(pool, node);
+        node = next;
+    }
+}
+
+void ag_mapping_scrap(ag_mapping *mapping, const ag_next_snapshot *draft)
+{
+    put_back_nodes(&mapping->leaves, draft->leaves.copies);
+    put_back_nodes(&mapping->branches, draft->branches.copies);
+    /* If snapshots have grown since, its promise was made good with a larger one. */
+    if (draft->snapshot->size == mapping->snapshots.block_size)
+        ag_pool_put_back(&mapping->snapshots, draft->snapshot);
+    else
+        ag_free(mapping->heap, draft->snapshot, draft->snapshot->size);
 }

@@ -59,10 +59,25 @@ void ag_commit_need_slot(ag_commit_need *need, uint32_t slot);
 ag_status ag_mapping_promise(ag_mapping *mapping, const ag_commit_need *need);
 void ag_mapping_withdraw(ag_mapping *mapping, const ag_commit_need *need);
 
-/* A commit, from promised memory: draft, edit, publish. */
-ag_snapshot *ag_mapping_draft(ag_mapping *mapping, const ag_commit_need *need);
-ag_record *ag_mapping_edit(ag_mapping *mapping, ag_snapshot *draft, uint32_t slot);
-void ag_mapping_publish(ag_mapping *mapping, ag_snapshot *draft);
+/* The nodes of one level that a draft has copied, and their copies, both by `next_dead`. */
+typedef struct ag_copied_nodes {
+    ag_node *originals, *copies;
+} ag_copied_nodes;
+
+/* The next snapshot, while nobody can see it. */
+typedef struct ag_next_snapshot {
+    ag_snapshot *snapshot;
+    uint64_t epoch;
+    ag_copied_nodes leaves, branches;
+    size_t replaced_bytes;
+} ag_next_snapshot;
+
+/* A commit, from promised memory: draft, edit, and then publish or scrap. Only the draft that was
+ * begun last may be edited or published, and a scrapped one's memory is as promised again. */
+ag_next_snapshot ag_mapping_draft(ag_mapping *mapping, const ag_commit_need *need);
+ag_record *ag_mapping_edit(ag_mapping *mapping, ag_next_snapshot *draft, uint32_t slot);
+void ag_mapping_publish(ag_mapping *mapping, const ag_next_snapshot *draft);
+void ag_mapping_scrap(ag_mapping *mapping, const ag_next_snapshot *draft);
 
 /* Passes on the dead regions of a snapshot that is going. `heir` is the next older, or NULL. */
 typedef void ag_bequeath(void *user, uint32_t dead_regions, ag_snapshot *heir);

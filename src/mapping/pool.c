@@ -4,7 +4,7 @@
 
 enum { WARM_BYTES = 256 << 10 };
 
-static void push(ag_pool *pool, void *block)
+void ag_pool_put_back(ag_pool *pool, void *block)
 {
     ag_spare *spare = block;
     spare->next = pool->first;
@@ -18,7 +18,7 @@ bool ag_pool_promise(ag_pool *pool, ag_heap *heap, size_t blocks)
         void *block = ag_alloc_lines(heap, pool->block_size);
         if (!block)
             return false;
-        push(pool, block);
+        ag_pool_put_back(pool, block);
     }
     pool->promised += blocks;
     return true;
@@ -35,7 +35,7 @@ void ag_pool_give(ag_pool *pool, ag_heap *heap, void *block)
     if (AG_SANITIZED || has_surplus(pool))
         ag_free(heap, block, pool->block_size);
     else
-        push(pool, block);
+        ag_pool_put_back(pool, block);
 }
 
 void ag_pool_trim(ag_pool *pool, ag_heap *heap)

@@ -12,10 +12,12 @@ typedef struct ag_pool {
     size_t block_size;
     ag_spare *first;
     size_t count;
-    size_t promised; /* never more than `count` between commits */
+    size_t promised; /* never more than `count` plus what a draft has taken */
 } ag_pool;
 
 bool ag_pool_promise(ag_pool *pool, ag_heap *heap, size_t blocks);
+/* For a block that was taken and never shown. */
+void ag_pool_put_back(ag_pool *pool, void *block);
 void ag_pool_give(ag_pool *pool, ag_heap *heap, void *block);
 /* Frees the blocks that are not promised, but for a few that keep later commits warm. */
 void ag_pool_trim(ag_pool *pool, ag_heap *heap);

@@ -1,5 +1,4 @@
-test(
-  'lookups',
-  executable('test_lookups', 'test_lookups.c', dependencies: [internal_dep, cmocka_dep]),
-  suite: 'mapping',
-)
+foreach name : ['drafts', 'lookups']
+  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [internal_dep, cmocka_dep])
+  test(name, program, suite: 'mapping')
+endforeach
