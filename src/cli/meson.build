@@ -35,6 +35,18 @@ program_sources = trace_reader_sources + files(
 program_deps = [atlasgate_dep, png_dep, xxhash_headers, threads_dep, math_dep]
 program_args = []
 
+# These load the system's Vulkan or EGL library when they are asked for.
+if vulkan_backend_dep.found()
+  program_sources += files('backend_vulkan.c', 'vulkan_device.c')
+  program_deps += [vulkan_backend_dep, cc.find_library('dl', required: false)]
+  program_args += '-DWITH_VULKAN'
+endif
+if gl_backend_dep.found() and egl_headers.found()
+  program_sources += files('backend_gl.c', 'egl_context.c')
+  program_deps += [gl_backend_dep, egl_headers, cc.find_library('dl', required: false)]
+  program_args += '-DWITH_GL'
+endif
+
 # Sanitizers cannot see into a jemalloc arena.
 if jemalloc_companion_dep.found() and not sanitized
   program_deps += jemalloc_companion_dep
