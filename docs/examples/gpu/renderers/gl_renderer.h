@@ -1,0 +1,31 @@
+/* Draws quads from an atlas, through the shader table, in OpenGL 4.3 or OpenGL ES 3.2. */
+#ifndef GL_RENDERER_H
+#define GL_RENDERER_H
+
+#include "scene.h"
+
+#include <atlasgate/gl.h>
+
+#define GL_GLEXT_PROTOTYPES
+#include <GL/glcorearb.h>
+
+typedef struct gl_table {
+    GLuint buffer;
+    uint64_t epoch;
+    ag_table_row rows[TABLE_ROWS];
+} gl_table;
+
+/** It belongs to one context, and its objects go with that. */
+typedef struct gl_renderer {
+    GLuint programs[2]; /* by scene.layered */
+    GLuint vertex_array, quads;
+    gl_table tables[FRAMES_IN_FLIGHT];
+} gl_renderer;
+
+void gl_renderer_create(gl_renderer *renderer);
+/** Empties the tables, before drawing from another atlas. */
+void gl_renderer_reset(gl_renderer *renderer);
+/** Draws into the framebuffer that is bound. */
+void gl_renderer_draw(gl_renderer *renderer, const ag_gl *gl, const scene *drawn);
+
+#endif
