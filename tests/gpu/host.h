@@ -1,0 +1,60 @@
+/* A renderer around one kind of back end, as the conformance suite drives it. A process has one
+ * host, whose state is static. A frame that is drawn stays in flight until it is finished. */
+#ifndef AG_TESTS_GPU_HOST_H
+#define AG_TESTS_GPU_HOST_H
+
+#include "palette.h"
+#include "renderers/scene.h"
+
+enum { SIDE = 256, CANVAS_BYTES = SIDE * SIDE * 4 };
+
+typedef struct host_options {
+    ag_copy_mode copy_mode;
+    bool layered;
+    bool shared; /* GL: a second context draws */
+    uint32_t staging_bytes;
+    const ag_allocator *allocator;
+    const ag_logger *logger;
+    /* If not NULL the host makes the pages' textures, as many as `*textures_left`. */
+    uint32_t *textures_left;
+    const palette *colours; /* for hosts that draw in software */
+    ag_format format;
+} host_options;
+
+typedef struct host {
+    const char *name;
+    bool is_gpu;
+    bool has_fences;
+    /* Returns the name of the device, or NULL if there is no driver. */
+    const char *(*start)(bool validate);
+    void (*stop)(void);
+
+    /* NULL if there is no memory. */
+    const ag_backend *(*open)(const host_options *options);
+    void (*close)(void);
+
+    ag_status (*flush)(ag_atlas *atlas, uint64_t frame);
+    /* After a flush, one of these two. `drop` is NULL where commands cannot be dropped. */
+    void (*draw)(const scene *drawn);
+    void (*drop)(uint64_t frame);
+    /* Lets the oldest frame run, tells the back end, and returns the canvas. */
+    const uint8_t *(*finish)(uint64_t frame);
+
+    /* The back end finds out by the next flush. */
+    void (*lose_device)(ag_atlas *atlas);
+    /* Gets a new device if it can, and calls ag_atlas_recover(). */
+    ag_status (*recover)(ag_atlas *atlas);
+    /* A fault for the suite to catch: until it is closed, copies do nothing. May be NULL. */
+    void (*skip_copies)(void);
+    /* What validation has said since the last call. */
+    uint32_t (*take_complaints)(void);
+    /* Runs the tests of this API alone, and returns how many failed. May be NULL. */
+    int (*run_own_tests)(void);
+} host;
+
+/* NULL if this build has no such host. */
+const host *find_host(const char *name);
+
+extern const host cpu_host, mock_host, vulkan_host, gl_host, gles_host;
+
+#endif
