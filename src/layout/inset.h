@@ -10,6 +10,10 @@
 
 typedef uint64_t ag_inset;
 
+typedef struct ag_size {
+    int width, height;
+} ag_size;
+
 /* A side's opposite is `side ^ 2`. */
 enum { AG_LEFT, AG_TOP, AG_RIGHT, AG_BOTTOM, AG_SIDES };
 enum { AG_SPAN = AG_MAX_PAGE_SIDE };
@@ -33,14 +37,20 @@ static inline ag_inset ag_inset_with(ag_inset inset, int side, int lane)
     return (inset & ~(UINT64_C(0xffff) << 16 * side)) | (uint64_t)lane << 16 * side;
 }
 
+/* Along the axis of `side`. */
+static inline int ag_inset_length(ag_inset inset, int side)
+{
+    return AG_SPAN - ag_inset_lane(inset, side) - ag_inset_lane(inset, side ^ 2);
+}
+
 static inline int ag_inset_width(ag_inset inset)
 {
-    return AG_SPAN - ag_inset_lane(inset, AG_LEFT) - ag_inset_lane(inset, AG_RIGHT);
+    return ag_inset_length(inset, AG_LEFT);
 }
 
 static inline int ag_inset_height(ag_inset inset)
 {
-    return AG_SPAN - ag_inset_lane(inset, AG_TOP) - ag_inset_lane(inset, AG_BOTTOM);
+    return ag_inset_length(inset, AG_TOP);
 }
 
 static inline uint32_t ag_inset_area(ag_inset inset)
@@ -48,11 +58,49 @@ static inline uint32_t ag_inset_area(ag_inset inset)
     return (uint32_t)(ag_inset_width(inset) * ag_inset_height(inset));
 }
 
+static inline ag_size ag_inset_size(ag_inset inset)
+{
+    return (ag_size){ag_inset_width(inset), ag_inset_height(inset)};
+}
+
+static inline uint32_t ag_size_area(ag_size size)
+{
+    return (uint32_t)(size.width * size.height);
+}
+
+static inline bool ag_size_equal(ag_size a, ag_size b)
+{
+    return a.width == b.width && a.height == b.height;
+}
+
+static inline bool ag_size_holds(ag_size outer, ag_size inner)
+{
+    return outer.width >= inner.width && outer.height >= inner.height;
+}
+
+/* The coordinate of a side: the first cell for the left and top, one past the last otherwise. */
+static inline int ag_inset_edge(ag_inset inset, int side)
+{
+    return side < AG_RIGHT ? ag_inset_lane(inset, side) : AG_SPAN - ag_inset_lane(inset, side);
+}
+
 static inline ag_rect ag_inset_rect(ag_inset inset)
 {
     return (ag_rect){(uint32_t)ag_inset_lane(inset, AG_LEFT),
                      (uint32_t)ag_inset_lane(inset, AG_TOP), (uint32_t)ag_inset_width(inset),
                      (uint32_t)ag_inset_height(inset)};
+}
+
+/* Where `size` starts in a corner of `inset`. Bit 0 of `corner` is right, and bit 1 is bottom. */
+static inline int ag_corner_x(ag_inset inset, ag_size size, int corner)
+{
+    return corner & 1 ? ag_inset_edge(inset, AG_RIGHT) - size.width : ag_inset_edge(inset, AG_LEFT);
+}
+
+static inline int ag_corner_y(ag_inset inset, ag_size size, int corner)
+{
+    return corner & 2 ? ag_inset_edge(inset, AG_BOTTOM) - size.height
+                      : ag_inset_edge(inset, AG_TOP);
 }
 
 /* The sign bit of each lane in which `a` is at most `b`. */

@@ -1,11 +1,13 @@
-#include "layout/state.h"
+#include "layout/choose.h"
+#include "layout/windows.h"
 
 ag_status ag_layout_create(ag_heap *heap, const ag_layout_config *config, ag_layout **layout)
 {
-    ag_layout *made = ag_alloc(heap, sizeof *made);
+    ag_layout *made = ag_alloc_zeroed(heap, sizeof *made);
     if (!made)
         return AG_OUT_OF_MEMORY;
-    *made = (ag_layout){.heap = heap, .config = *config, .block_count = 1};
+    made->store.work.heap = heap;
+    made->config = *config;
     *layout = made;
     return AG_OK;
 }
@@ -14,46 +16,79 @@ void ag_layout_destroy(ag_layout *layout)
 {
     if (!layout)
         return;
-    ag_heap *heap = layout->heap;
+    ag_heap *heap = ag_layout_heap(layout);
     for (size_t i = 0; i < layout->page_capacity; i++)
-        ag_space_release(&layout->pages[i].space, heap);
+        if (layout->pages[i])
+            ag_page_destroy(&layout->store, layout->pages[i]);
+    ag_page_store_release(&layout->store);
     ag_free(heap, layout->pages, layout->page_capacity * sizeof *layout->pages);
-    ag_free(heap, layout->blocks, layout->block_capacity * sizeof *layout->blocks);
+    ag_free(heap, layout->order, layout->order_capacity * sizeof *layout->order);
     ag_free(heap, layout->moves, layout->move_capacity * sizeof *layout->moves);
+    ag_free(heap, layout->listed.items, layout->listed.capacity * sizeof *layout->listed.items);
+    ag_insets_release(&layout->obstacles, heap);
     ag_free(heap, layout, sizeof *layout);
 }
 
 ag_status ag_layout_open_page(ag_layout *layout, uint32_t page, uint32_t width, uint32_t height)
 {
-    ag_layout_page made = {.width = width, .height = height, .open = true};
-    if (!AG_GROW(layout->heap, layout->pages, layout->page_capacity, (size_t)page + 1))
+    ag_heap *heap = ag_layout_heap(layout);
+    if (!AG_GROW(heap, layout->pages, layout->page_capacity, (size_t)page + 1) ||
+        !AG_GROW(heap, layout->order, layout->order_capacity, layout->order_count + 1))
         return AG_OUT_OF_MEMORY;
-    if (!ag_space_give(&made.space, layout->heap, ag_inset_at(0, 0, (int)width, (int)height)))
+    layout->pages[page] = ag_page_create(&layout->store, page, (ag_size){(int)width, (int)height});
+    if (!layout->pages[page])
         return AG_OUT_OF_MEMORY;
-    layout->pages[page] = made;
+    layout->order[layout->order_count++] = layout->pages[page];
+    layout->capacity += (uint64_t)width * height;
     return AG_OK;
 }
 
 void ag_layout_seal_page(ag_layout *layout, uint32_t page)
 {
-    layout->pages[page].sealed = true;
-}
-
-static void recycle_vacated(ag_layout *layout, ag_layout_page *page)
-{
-    ag_layout_block block = page->vacated;
-    page->vacated = layout->blocks[block].next;
-    layout->blocks[block] = (ag_block_record){.next = layout->unused};
-    layout->unused = block;
+    ag_layout_page *sealed = layout->pages[page];
+    if (sealed->sealed)
+        return;
+    sealed->sealed = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < layout->order_count; i++)
+        if (layout->order[i] != sealed)
+            layout->order[kept++] = layout->order[i];
+    layout->order_count = kept;
+    layout->capacity -= ag_page_area(sealed);
+    for (size_t i = layout->window_count; i--;)
+        if (layout->windows[i].site.page == sealed || layout->windows[i].guest_site.page == sealed)
+            ag_close_window(layout, i);
 }
 
 void ag_layout_close_page(ag_layout *layout, uint32_t page)
 {
-    ag_layout_page *closed = &layout->pages[page];
-    while (closed->vacated)
-        recycle_vacated(layout, closed);
-    ag_space_release(&closed->space, layout->heap);
-    *closed = (ag_layout_page){0};
+    ag_layout_seal_page(layout, page);
+    ag_page_destroy(&layout->store, layout->pages[page]);
+    layout->pages[page] = NULL;
+}
+
+static uint64_t precedence(const ag_layout_page *page)
+{
+    return (uint64_t)(page->pinned_count > 0) << 33 | (uint64_t)(page->stuck > 0) << 32 |
+           page->staying;
+}
+
+/* By insertion, since the order changes little between calls. */
+void ag_sort_pages(ag_layout *layout)
+{
+    ag_layout_page **order = layout->order;
+    uint64_t staying = 0;
+    for (size_t i = 0; i < layout->order_count; i++) {
+        ag_layout_page *page = order[i];
+        size_t at = i;
+        for (; at && precedence(order[at - 1]) < precedence(page); at--)
+            order[at] = order[at - 1];
+        order[at] = page;
+        staying += page->staying;
+    }
+    layout->order_stale = false;
+    layout->crowded =
+        layout->order_count >= layout->config.max_pages && staying > layout->capacity * 0.5;
 }
 
 uint64_t ag_layout_rank(uint32_t width, uint32_t height)
@@ -61,100 +96,88 @@ uint64_t ag_layout_rank(uint32_t width, uint32_t height)
     return (uint64_t)height << 16 | width;
 }
 
-ag_status ag_layout_find_on(ag_layout *layout, uint32_t page, int width, int height,
-                            ag_inset *place)
+bool ag_occupy(ag_layout *layout, const ag_fit *fit, ag_layout_spot *spot)
 {
-    ag_layout_page *on = &layout->pages[page];
-    if (!on->open || on->sealed)
-        return AG_FULL;
-    for (; on->vacated; recycle_vacated(layout, on))
-        if (!ag_space_give(&on->space, layout->heap, layout->blocks[on->vacated].place))
-            return AG_OUT_OF_MEMORY;
-    return ag_space_find(&on->space, width, height, place) ? AG_OK : AG_FULL;
+    ag_layout_block block = ag_page_add_block(&layout->store, fit);
+    if (block)
+        *spot =
+            (ag_layout_spot){block, fit->site.page->index, ag_inset_rect(fit->site.place), false};
+    return ag_had_memory(layout, block);
 }
 
-ag_status ag_layout_find(ag_layout *layout, uint32_t except, int width, int height, uint32_t *page,
-                         ag_inset *place)
+static void note_size(ag_demand *demand, ag_size size)
 {
-    const ag_layout_page *best = NULL;
-    for (uint32_t i = 0; i < layout->page_capacity; i++) {
-        if (i == except || (best && layout->pages[i].staying <= best->staying))
-            continue;
-        ag_status status = ag_layout_find_on(layout, i, width, height, place);
-        if (status == AG_OUT_OF_MEMORY)
-            return status;
-        if (status == AG_OK) {
-            best = &layout->pages[i];
-            *page = i;
-        }
-    }
-    return best ? AG_OK : AG_FULL;
+    if (ag_size_area(size) > ag_size_area(demand->largest))
+        demand->largest = size;
 }
 
-static bool stays(int state)
+static bool find_place(ag_layout *layout, ag_search *search, ag_fit *fit)
 {
-    return state >= AG_ARRIVING && state <= AG_PINNED;
-}
-
-void ag_layout_set_state(ag_layout *layout, ag_layout_block block, int state)
-{
-    ag_block_record *changed = &layout->blocks[block];
-    int64_t sign = (int)stays(state) - (int)stays(changed->state);
-    layout->pages[changed->page].staying += (uint64_t)(sign * ag_inset_area(changed->place));
-    changed->state = (uint8_t)state;
-}
-
-ag_status ag_layout_occupy(ag_layout *layout, uint32_t page, ag_inset place, ag_layout_spot *spot)
-{
-    if (!AG_GROW(layout->heap, layout->blocks, layout->block_capacity, layout->block_count + 1) ||
-        !ag_space_take(&layout->pages[page].space, layout->heap, place))
-        return AG_OUT_OF_MEMORY;
-    ag_layout_block block = layout->unused ? layout->unused : (uint32_t)layout->block_count++;
-    layout->unused = layout->blocks[block].next;
-    layout->blocks[block] = (ag_block_record){.place = place, .page = (uint16_t)page};
-    ag_layout_set_state(layout, block, AG_ARRIVING);
-    *spot = (ag_layout_spot){block, page, ag_inset_rect(place), false};
-    return AG_OK;
+    if (!layout->window_count)
+        return ag_choose(layout, search, fit);
+    if (ag_find_own_window(layout, search->size, fit) || ag_choose(layout, search, fit))
+        return true;
+    search->into_windows = true;
+    return ag_choose(layout, search, fit);
 }
 
 ag_status ag_layout_place(ag_layout *layout, uint32_t width, uint32_t height, bool may_rotate,
                           ag_layout_spot *spot)
 {
-    uint32_t page = 0;
-    ag_inset place = 0;
-    ag_status status = ag_layout_find(layout, UINT32_MAX, (int)width, (int)height, &page, &place);
-    bool rotated = status == AG_FULL && may_rotate;
-    if (rotated)
-        status = ag_layout_find(layout, UINT32_MAX, (int)height, (int)width, &page, &place);
-    if (status == AG_OK)
-        status = ag_layout_occupy(layout, page, place, spot);
-    if (status == AG_OK)
-        spot->rotated = rotated;
-    return status;
+    ag_search search = {.size = {(int)width, (int)height}, .may_rotate = may_rotate};
+    ag_fit fit;
+    layout->out_of_memory = false;
+    if (layout->order_stale)
+        ag_sort_pages(layout);
+    if (!find_place(layout, &search, &fit) || layout->out_of_memory ||
+        !ag_occupy(layout, &fit, spot))
+        return layout->out_of_memory ? AG_OUT_OF_MEMORY : AG_FULL;
+    if (layout->window_count)
+        ag_close_windows_over(layout, fit.site);
+    spot->rotated = spot->rect.width != width;
+    layout->demand.added += ag_size_area(search.size);
+    note_size(&layout->demand, search.size);
+    return AG_OK;
 }
 
 void ag_layout_want(ag_layout *layout, uint32_t width, uint32_t height, bool waiting)
 {
-    (void)width;
-    (void)height;
-    layout->waiting |= waiting;
+    ag_demand *demand = &layout->demand;
+    ag_size size = {(int)width, (int)height};
+    note_size(demand, size);
+    demand->short_eras = 2;
+    if (waiting && demand->waiting_count < AG_MAX_WAITING)
+        demand->waiting[demand->waiting_count++] = size;
+    if (waiting)
+        layout->quiet_plans = 0;
+}
+
+static void wake(ag_layout *layout)
+{
+    layout->quiet_plans = 0;
+    layout->compact = false;
 }
 
 void ag_layout_settle(ag_layout *layout, ag_layout_block block, uint32_t owner, bool pinned)
 {
-    layout->blocks[block].owner = owner;
-    ag_layout_set_state(layout, block, pinned ? AG_PINNED : AG_LIVE);
+    ag_block_set(&layout->store, block, pinned ? AG_PINNED : AG_LIVE, owner);
+    wake(layout);
 }
 
 void ag_layout_retire(ag_layout *layout, ag_layout_block block)
 {
-    ag_layout_set_state(layout, block, AG_RETIRED);
+    const ag_sheet *sheet = ag_block_sheet(&layout->store, block);
+    ag_block_state state = ag_sheet_state(sheet, block % AG_SHEET_BLOCKS);
+    /* The two ends of a move are no change of the caller's. */
+    if (state != AG_ARRIVING && state < AG_LEAVING)
+        layout->demand.removed += ag_inset_area(sheet->places[block % AG_SHEET_BLOCKS]);
+    ag_block_set(&layout->store, block, AG_RETIRED, 0);
+    layout->order_stale = true;
 }
 
 void ag_layout_free(ag_layout *layout, ag_layout_block block)
 {
-    ag_layout_page *page = &layout->pages[layout->blocks[block].page];
-    ag_layout_set_state(layout, block, AG_VACATED);
-    layout->blocks[block].next = page->vacated;
-    page->vacated = block;
+    layout->freed += ag_inset_area(ag_block_place(&layout->store, block));
+    wake(layout);
+    ag_block_free(&layout->store, block);
 }

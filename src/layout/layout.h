@@ -57,7 +57,7 @@ uint64_t ag_layout_rank(uint32_t width, uint32_t height);
 ag_status ag_layout_place(ag_layout *layout, uint32_t width, uint32_t height, bool may_rotate,
                           ag_layout_spot *spot);
 /* Such a rectangle found no place at the cap. If it is `waiting` it will be tried again, and this
- * is repeated before each plan until it fits. */
+ * is repeated before each plan until it fits; the hole made for it is given to no other size. */
 void ag_layout_want(ag_layout *layout, uint32_t width, uint32_t height, bool waiting);
 
 /* Also changes whether a LIVE block is pinned. `owner` is below 2^24. */

@@ -1,2 +1,16 @@
-layout_sources = files('layout.c', 'plan.c', 'space.c')
+layout_sources = files(
+  'choose.c',
+  'evacuate.c',
+  'headroom.c',
+  'holes.c',
+  'layout.c',
+  'moves.c',
+  'page.c',
+  'plan.c',
+  'space.c',
+  'survey.c',
+  'tidy.c',
+  'transfer.c',
+  'windows.c',
+)
 core_sources += layout_sources

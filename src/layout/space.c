@@ -1,111 +1,178 @@
 #include "layout/space.h"
 
-void ag_space_release(ag_space *space, ag_heap *heap)
+void ag_space_work_release(ag_space_work *work)
 {
-    ag_free(heap, space->holes, space->capacity * sizeof *space->holes);
-    *space = (ag_space){0};
+    ag_nearby_release(&work->nearby, work->heap);
+    ag_insets_release(&work->made, work->heap);
+    ag_free(work->heap, work->limits, work->limit_capacity * sizeof *work->limits);
 }
 
-/* Adds `hole` unless one from `first` on holds it, and drops those of them that it holds. */
-static void add_maximal(ag_space *space, size_t first, ag_inset hole)
+/* The sides of `hole` such that, if it lost that side's reach, one of `others` would hold it. */
+static inline uint64_t sides_that_set_apart(ag_inset hole, const ag_inset *others, size_t count)
 {
-    for (size_t i = first; i < space->count; i++)
-        if (ag_inset_holds(space->holes[i], hole))
-            return;
-    for (size_t i = space->count; i-- > first;)
-        if (ag_inset_holds(hole, space->holes[i]))
-            space->holes[i] = space->holes[--space->count];
-    space->holes[space->count++] = hole;
-}
-
-/* Moves the holes that hold `probe` to the end, and returns where they start. */
-static size_t gather(ag_space *space, ag_inset probe)
-{
-    size_t first = space->count;
-    for (size_t i = first; i-- > 0;) {
-        ag_inset hole = space->holes[i];
-        if (ag_inset_holds(hole, probe)) {
-            space->holes[i] = space->holes[--first];
-            space->holes[first] = hole;
-        }
+    uint64_t sides = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t further = ag_inset_at_most(others[i], hole) ^ AG_LANE_SIGNS;
+        sides |= further & (further - 1) ? 0 : further;
     }
-    return first;
+    return sides;
 }
 
-static void close_gap(ag_space *space, size_t first, size_t end)
+bool ag_space_take(ag_holes *holes, ag_space_work *work, ag_inset taken)
 {
-    while (end < space->count)
-        space->holes[first++] = space->holes[end++];
-    space->count = first;
-}
-
-bool ag_space_take(ag_space *space, ag_heap *heap, ag_inset taken)
-{
-    size_t first = gather(space, ag_inset_halo(taken)), end = space->count;
-    if (!AG_GROW(heap, space->holes, space->capacity, end + AG_SIDES * (end - first)))
+    ag_nearby *nearby = &work->nearby;
+    work->made.count = 0;
+    if (!ag_holes_near(holes, work->heap, taken, nearby) ||
+        !ag_insets_reserve(&work->made, work->heap, AG_SIDES * nearby->holes.count))
         return false;
-    for (size_t i = first; i < end; i++) {
-        ag_inset hole = space->holes[i];
-        if (!ag_inset_overlap(hole, taken)) {
-            add_maximal(space, end, hole);
+    ag_inset *near = nearby->holes.items, *made = work->made.items;
+    ag_inset inverse = ag_inset_inverse(taken), edges = inverse + AG_LANE_ONES;
+    size_t cut = 0, count = 0, near_count = nearby->holes.count;
+    for (size_t first = 0; first < near_count; first += AG_SCAN_MOST)
+        AG_EACH_BIT(bit, ag_scan_holding(near + first, near_count - first, inverse))
+        {
+            ag_inset hole = near[first + bit];
+            uint64_t beyond = ~ag_inset_at_most(taken, hole);
+            uint64_t kept =
+                (beyond << 32 | beyond >> 32) & ~sides_that_set_apart(hole, near, near_count);
+            /* Without branches, since none of them could be predicted. */
+            _Pragma("GCC unroll 4") for (int side = 0; side < AG_SIDES; side++)
+            {
+                made[count] = hole ^ ((hole ^ edges) & UINT64_C(0xffff) << 16 * side);
+                count += kept >> (16 * side + 15) & 1;
+            }
+            nearby->slots[cut++] = nearby->slots[first + bit];
+        }
+    work->made.count = count;
+    return ag_holes_replace(holes, work->heap, nearby, cut, &work->made);
+}
+
+/* Holds nothing, and ends a list without a test for NULL. */
+static const ag_limit no_limit = {.most = ~AG_LANE_SIGNS, .next = &no_limit};
+
+/* A new hole overlaps `given`, and what it has beyond each side of `given` lies in an old hole that
+ * touches that side. So each side offers a list of limits: the side itself, and each neighbour
+ * there, left open toward `given`. A new hole is where four limits meet. */
+static bool list_limits(ag_space_work *work, ag_inset given)
+{
+    const ag_insets *near = &work->nearby.holes;
+    ag_inset inverse = ag_inset_inverse(given);
+    if (!AG_GROW(work->heap, work->limits, work->limit_capacity, AG_SIDES * (1 + near->count)))
+        return false;
+    for (int side = 0; side < AG_SIDES; side++) {
+        ag_limit *own = work->limits + side * (1 + near->count);
+        *own = (ag_limit){.most = ag_inset_with(0, side, ag_inset_lane(given, side)),
+                          .least = inverse};
+        work->sides[side] = (ag_limits){own, own + 1};
+    }
+    for (size_t i = 0; i < near->count; i++) {
+        uint64_t apart = ag_inset_at_most(near->items[i], inverse) ^ AG_LANE_SIGNS;
+        int facing = (int)ag_lowest_bit(apart) / 16;
+        ag_limits *limits = &work->sides[facing ^ 2];
+        limits->end->most = ag_inset_with(near->items[i], facing, 0);
+        limits->end += !(apart & (apart - 1)); /* not if it touches only a corner */
+    }
+    return true;
+}
+
+/* The limits of a side are nested, and the narrower ones reach further. A narrow one is of use only
+ * to a hole that reaches further than any limit around it would allow. */
+static inline void rank_limits(ag_limits limits, int side)
+{
+    uint64_t own_lane = UINT64_C(0xffff) << 16 * side;
+    for (ag_limit *limit = limits.first; limit < limits.end; limit++)
+        limit->inner = limit->next = &no_limit;
+    for (ag_limit *limit = limits.first + 1; limit < limits.end; limit++) {
+        ag_limit *around = limits.first;
+        for (ag_limit *other = limits.first + 1; other < limits.end; other++) {
+            bool encloses = (other != limit) & ag_inset_holds(other->most & ~own_lane, limit->most);
+            around =
+                encloses & ((other->most & own_lane) < (around->most & own_lane)) ? other : around;
+        }
+        limit->least = (limits.first->least & ~own_lane) |
+                       ((around->most & own_lane) - (own_lane & AG_LANE_ONES));
+        limit->next = around->inner;
+        around->inner = limit;
+    }
+}
+
+static inline bool is_possible(ag_inset most, ag_inset least)
+{
+    bool empty = (most + (most >> 32)) & 0x80008000U;
+    return ag_inset_holds(most, least) & !empty;
+}
+
+/* Whether a limit inside this one would let `hole` grow. */
+static inline bool inner_allows(const ag_limit *limit, ag_inset hole)
+{
+    const ag_limit *inner = limit->inner;
+    bool allows = ag_inset_holds(inner->most, hole);
+    while ((inner = inner->next) != &no_limit)
+        allows |= ag_inset_holds(inner->most, hole);
+    return allows;
+}
+
+/* Adds each maximal hole that has this left and right limit. */
+static inline void close_bar(ag_space_work *work, const ag_limit *left, const ag_limit *right)
+{
+    ag_limits tops = work->sides[AG_TOP], bottoms = work->sides[AG_BOTTOM];
+    ag_inset bar = ag_inset_meet(left->most, right->most),
+             bar_least = ag_inset_join(left->least, right->least);
+    ag_inset *made = work->made.items + work->made.count;
+    for (const ag_limit *top = tops.first; top < tops.end; top++) {
+        ag_inset upper_least = ag_inset_join(bar_least, top->least);
+        if (!is_possible(ag_inset_meet(bar, top->most), upper_least))
             continue;
-        }
-        for (int side = 0; side < AG_SIDES; side++) {
-            int edge = ag_inset_lane(taken, side);
-            if (ag_inset_lane(hole, side) < edge)
-                add_maximal(space, end, ag_inset_with(hole, side ^ 2, AG_SPAN - edge));
+        for (const ag_limit *bottom = bottoms.first; bottom < bottoms.end; bottom++) {
+            ag_inset post = ag_inset_meet(top->most, bottom->most), hole = ag_inset_meet(bar, post);
+            /* A side can only grow if its own limit, alone, is what stops it. */
+            uint64_t by_bar = ~ag_inset_at_most(bar, post), by_post = ~ag_inset_at_most(post, bar);
+            uint64_t grows = (by_bar >> 15 & inner_allows(left, hole)) |
+                             (by_post >> 31 & inner_allows(top, hole)) |
+                             (by_bar >> 47 & inner_allows(right, hole)) |
+                             (by_post >> 63 & inner_allows(bottom, hole));
+            *made = hole;
+            made += is_possible(hole, ag_inset_join(upper_least, bottom->least)) & !grows;
         }
     }
-    close_gap(space, first, end);
+    work->made.count = (size_t)(made - work->made.items);
+}
+
+static bool meet_limits(ag_space_work *work)
+{
+    const ag_limits *sides = work->sides;
+    size_t per_bar = (size_t)((sides[AG_TOP].end - sides[AG_TOP].first) *
+                              (sides[AG_BOTTOM].end - sides[AG_BOTTOM].first));
+    _Pragma("GCC unroll 4") for (int side = 0; side < AG_SIDES; side++)
+        rank_limits(sides[side], side);
+    work->made.count = 0;
+    for (const ag_limit *left = sides[AG_LEFT].first; left < sides[AG_LEFT].end; left++)
+        for (const ag_limit *right = sides[AG_RIGHT].first; right < sides[AG_RIGHT].end; right++) {
+            if (!is_possible(ag_inset_meet(left->most, right->most),
+                             ag_inset_join(left->least, right->least)))
+                continue;
+            if (!ag_insets_reserve(&work->made, work->heap, per_bar))
+                return false;
+            close_bar(work, left, right);
+        }
     return true;
 }
 
-/* Adds the rectangle that runs through both along the axis of `side`, if there is one. */
-static void add_bridge(ag_space *space, size_t first, ag_inset a, ag_inset b, int side)
+bool ag_space_give(ag_holes *holes, ag_space_work *work, ag_inset given)
 {
-    ag_inset meet = ag_inset_meet(a, b), join = ag_inset_join(a, b);
-    if (ag_inset_lane(meet, side) + ag_inset_lane(meet, side + 2) > AG_SPAN ||
-        ag_inset_lane(meet, side ^ 1) + ag_inset_lane(meet, (side ^ 1) + 2) >= AG_SPAN)
-        return;
-    meet = ag_inset_with(meet, side, ag_inset_lane(join, side));
-    add_maximal(space, first, ag_inset_with(meet, side + 2, ag_inset_lane(join, side + 2)));
-}
-
-bool ag_space_give(ag_space *space, ag_heap *heap, ag_inset given)
-{
-    size_t first = gather(space, ag_inset_halo(given)), end = space->count;
-    if (!AG_GROW(heap, space->holes, space->capacity, end + 1))
+    ag_nearby *nearby = &work->nearby;
+    ag_insets *made = &work->made;
+    if (!ag_holes_near(holes, work->heap, given, nearby) || !list_limits(work, given) ||
+        !meet_limits(work))
         return false;
-    space->holes[space->count++] = given;
-    for (size_t i = first; i < end; i++) {
-        size_t known = space->count;
-        if (!AG_GROW(heap, space->holes, space->capacity, known + 3 * (known - end) + 1)) {
-            space->count = end;
-            return false;
-        }
-        for (size_t j = end; j < known; j++)
-            space->holes[space->count++] = space->holes[j];
-        for (size_t j = end; j < known; j++) {
-            add_bridge(space, known, space->holes[i], space->holes[j], AG_LEFT);
-            add_bridge(space, known, space->holes[i], space->holes[j], AG_TOP);
-        }
-        add_maximal(space, known, space->holes[i]);
-        close_gap(space, end, known);
+    size_t swallowed = 0;
+    for (size_t i = 0; i < nearby->holes.count; i++) {
+        uint64_t holders = 0;
+        for (size_t first = 0; first < made->count; first += AG_SCAN_MOST)
+            holders |=
+                ag_scan_holding(made->items + first, made->count - first, nearby->holes.items[i]);
+        nearby->slots[swallowed] = nearby->slots[i];
+        swallowed += holders != 0;
     }
-    close_gap(space, first, end);
-    return true;
-}
-
-bool ag_space_find(const ag_space *space, int width, int height, ag_inset *place)
-{
-    uint32_t best = UINT32_MAX;
-    for (size_t i = 0; i < space->count; i++) {
-        ag_inset hole = space->holes[i];
-        if (ag_inset_width(hole) >= width && ag_inset_height(hole) >= height)
-            best = AG_MIN(best, (uint32_t)hole);
-    }
-    if (best == UINT32_MAX)
-        return false;
-    *place = ag_inset_at(ag_inset_lane(best, AG_LEFT), ag_inset_lane(best, AG_TOP), width, height);
-    return true;
+    return ag_holes_replace(holes, work->heap, nearby, swallowed, made);
 }

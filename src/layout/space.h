@@ -1,20 +1,35 @@
-/* The free space of one page, as all of its maximal free rectangles. */
+/* Keeps a set of holes equal to all the maximal free rectangles of a page: those that cannot grow
+ * on any side. Whatever fits the page anywhere fits one of them. */
 #ifndef AG_LAYOUT_SPACE_H
 #define AG_LAYOUT_SPACE_H
 
-#include "base/heap.h"
-#include "layout/inset.h"
+#include "layout/holes.h"
 
-typedef struct ag_space {
-    ag_inset *holes;
-    size_t count, capacity;
-} ag_space;
+/* What a hole may cover at most, and what it must hold for that bound to be the one that counts. */
+typedef struct ag_limit {
+    ag_inset most, least;
+    const struct ag_limit *inner, *next; /* the first limit directly inside this one; its sibling */
+} ag_limit;
 
-void ag_space_release(ag_space *space, ag_heap *heap);
-/* Each returns false, with nothing changed, if memory runs out. */
-bool ag_space_take(ag_space *space, ag_heap *heap, ag_inset taken);
-bool ag_space_give(ag_space *space, ag_heap *heap, ag_inset given);
-/* The place nearest the top, then the left. */
-bool ag_space_find(const ag_space *space, int width, int height, ag_inset *place);
+typedef struct ag_limits {
+    ag_limit *first, *end;
+} ag_limits;
+
+/* Scratch memory, shared by all pages. */
+typedef struct ag_space_work {
+    ag_heap *heap;
+    ag_nearby nearby;
+    ag_insets made;
+    ag_limit *limits;
+    size_t limit_capacity;
+    ag_limits sides[AG_SIDES];
+} ag_space_work;
+
+void ag_space_work_release(ag_space_work *work);
+
+/* Each returns false, with the holes unchanged, if memory runs out. */
+bool ag_space_take(ag_holes *holes, ag_space_work *work, ag_inset taken);
+/* No part of `given` is free. */
+bool ag_space_give(ag_holes *holes, ag_space_work *work, ag_inset given);
 
 #endif

@@ -1,48 +1,109 @@
-/* What the files of the layout share. */
+/* The state of a layout, which its files share. docs/layout.md tells how they work together. */
 #ifndef AG_LAYOUT_STATE_H
 #define AG_LAYOUT_STATE_H
 
-#include "layout/layout.h"
-#include "layout/space.h"
+#include "layout/page.h"
 
-/* A VACATED block has been freed, but its page's space does not know yet: freeing may not
- * allocate. */
-enum { AG_UNUSED, AG_ARRIVING, AG_LIVE, AG_PINNED, AG_LEAVING, AG_RETIRED, AG_VACATED };
+enum { AG_MAX_WINDOWS = 16, AG_MAX_WAITING = 4, AG_FRAME_EFFORT = 40000 };
 
-typedef struct ag_block_record {
-    ag_inset place;
-    uint32_t owner, next;
-    uint16_t page;
-    uint8_t state;
-} ag_block_record;
+typedef enum ag_window_use {
+    AG_FOR_GUEST,    /* a block that will move here */
+    AG_FOR_WAITING,  /* an add that waits; nothing else may enter */
+    AG_FOR_HEADROOM, /* whatever large add comes next */
+} ag_window_use;
 
-typedef struct ag_layout_page {
-    ag_space space;
-    uint64_t staying; /* area that is neither leaving nor retired */
-    uint32_t width, height;
-    ag_layout_block vacated;
-    bool open, sealed;
-} ag_layout_page;
+/* A site that is being cleared, or kept clear. Moves stay out of it, and so do adds for as long as
+ * they have any other place. */
+typedef struct ag_window {
+    ag_site site;
+    ag_window_use use;
+    bool clear;
+    uint32_t idle_plans; /* since anything last left it */
+    ag_layout_block guest;
+    ag_site guest_site;
+} ag_window;
+
+/* Each item is a sort key above a block. */
+typedef struct ag_block_list {
+    uint64_t *items;
+    size_t count, capacity;
+} ag_block_list;
+
+/* What the caller has been asking for. An era lasts until as much was asked for as the pages hold.
+ */
+typedef struct ag_demand {
+    ag_size largest, largest_before; /* in this era and the one before */
+    uint64_t era_area;
+    uint64_t added, removed; /* since the last plan */
+    uint32_t short_eras;     /* not 0 if an add found no place in this era or the one before */
+    ag_size waiting[AG_MAX_WAITING];
+    size_t waiting_count;
+} ag_demand;
+
+/* What the plan being made may still use. */
+typedef struct ag_allowance {
+    int64_t area;
+    int64_t effort; /* in steps of about ten nanoseconds */
+    bool thorough;
+} ag_allowance;
 
 struct ag_layout {
-    ag_heap *heap;
+    ag_page_store store;
     ag_layout_config config;
-    ag_layout_page *pages;
+    ag_layout_page **pages; /* by index; NULL where closed */
     size_t page_capacity;
-    ag_block_record *blocks;
-    size_t block_count, block_capacity;
-    ag_layout_block unused;
+    ag_layout_page **order; /* those that are not sealed, in the order they are filled */
+    size_t order_count, order_capacity;
+    uint64_t capacity; /* their area */
+    bool order_stale;
+    bool crowded;       /* at the cap, and more than half full */
+    bool out_of_memory; /* during the current call */
+    ag_demand demand;
+
+    ag_window windows[AG_MAX_WINDOWS];
+    size_t window_count;
+    uint32_t wary_plans; /* for this many, retired blocks are not expected to come free */
+
     ag_layout_move *moves;
     size_t move_count, move_capacity;
-    bool waiting;
+    ag_block_list listed;
+    ag_insets obstacles;
+    ag_allowance left;
+
+    /* Changes earn these and moves spend them, so an atlas that stops changing stops moving. */
+    int64_t credit;   /* for moves made on a hope */
+    int64_t patience; /* for moves on behalf of adds that wait */
+
+    uint64_t freed;                      /* all area ever */
+    uint64_t evacuate_after;             /* an amount of `freed` */
+    uint32_t calm_plans;                 /* since the caller last added or removed anything */
+    uint32_t quiet_plans;                /* since anything changed or moved */
+    uint32_t turn, tidy_turn, lift_turn; /* spread bounded searches over all pages and sheets */
+    uint32_t thorough_round;
+    bool compact; /* a thorough plan was empty, and nothing has happened since */
 };
 
-void ag_layout_set_state(ag_layout *layout, ag_layout_block block, int state);
-ag_status ag_layout_find_on(ag_layout *layout, uint32_t page, int width, int height,
-                            ag_inset *place);
-/* On the fullest page other than `except`. */
-ag_status ag_layout_find(ag_layout *layout, uint32_t except, int width, int height, uint32_t *page,
-                         ag_inset *place);
-ag_status ag_layout_occupy(ag_layout *layout, uint32_t page, ag_inset place, ag_layout_spot *spot);
+static inline ag_heap *ag_layout_heap(const ag_layout *layout)
+{
+    return layout->store.work.heap;
+}
+
+/* Passes on whether something that needed memory was done. */
+static inline bool ag_had_memory(ag_layout *layout, bool done)
+{
+    layout->out_of_memory |= !done;
+    return done;
+}
+
+static inline bool ag_catch_up(ag_layout *layout, ag_layout_page *page)
+{
+    return !(page->has_run || page->vacated_count || page->lost) ||
+           ag_had_memory(layout, ag_page_catch_up(&layout->store, page));
+}
+
+/* Pages that cannot be emptied come first, then the fullest. */
+void ag_sort_pages(ag_layout *layout);
+/* Makes an ARRIVING block. */
+bool ag_occupy(ag_layout *layout, const ag_fit *fit, ag_layout_spot *spot);
 
 #endif

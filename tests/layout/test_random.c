@@ -15,9 +15,11 @@ static void add_random(host *self, uint32_t id)
     bool may_rotate = !host_random(self, 4);
     if (host_add(self, id, width, height, may_rotate))
         return;
-    assert_false(host_has_room(self, width, height));
-    assert_false(may_rotate && host_has_room(self, height, width));
-    ag_layout_want(self->layout, width, height, host_random(self, 2));
+    /* Room may be kept for an add that waits, until the next plan that it does not wait for. */
+    uint32_t phase = self->frame % 16;
+    assert_false(phase > 6 && host_has_room(self, width, height));
+    assert_false(phase > 6 && may_rotate && host_has_room(self, height, width));
+    ag_layout_want(self->layout, width, height, phase < 6);
 }
 
 static void change_random(host *self, bool growing)
@@ -95,7 +97,7 @@ static void an_atlas_that_stops_changing_stops_moving(void **state)
     for (uint32_t seed = 100; seed < 130; seed++) {
         host *self = play(seed, 30 + seed % 30, 0);
         for (int frame = 0; frame < 400; frame++)
-            assert_true(host_tick(self, SIDE * SIDE / 4) == 0 || frame < 150);
+            assert_true(host_tick(self, SIDE * SIDE / 4) == 0 || frame < 60);
         host_destroy(self);
     }
 }

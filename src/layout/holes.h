@@ -1,0 +1,66 @@
+/* A set of rectangles that can be searched by position and by size.
+ *
+ * They lie in buckets of near neighbours. A search by position skips the buckets whose bounds are
+ * elsewhere, a search by size those in which that size has missed before, and both scan the rest.
+ */
+#ifndef AG_LAYOUT_HOLES_H
+#define AG_LAYOUT_HOLES_H
+
+#include "base/heap.h"
+#include "layout/misses.h"
+
+enum { AG_BUCKET_HOLES = 128 };
+
+typedef struct ag_bucket {
+    ag_inset *holes;
+    ag_misses misses;
+    ag_inset centre;
+    uint32_t count;
+    uint32_t added; /* since the bounds were last drawn tight */
+} ag_bucket;
+
+/* All zeros is an empty set. */
+typedef struct ag_holes {
+    ag_misses misses;
+    ag_bucket *buckets;
+    ag_inset *bounds;
+    size_t bucket_count, bucket_capacity, bounds_capacity;
+} ag_holes;
+
+/* A list with room to be scanned. */
+typedef struct ag_insets {
+    ag_inset *items;
+    size_t count, capacity;
+} ag_insets;
+
+/* What a search by position found. It is valid until the set changes. */
+typedef struct ag_nearby {
+    ag_insets holes;
+    uint32_t *slots; /* ascending */
+    size_t slot_capacity;
+    size_t home; /* the bucket that new holes here belong in */
+} ag_nearby;
+
+static inline bool ag_insets_reserve(ag_insets *list, ag_heap *heap, size_t more)
+{
+    return AG_GROW(heap, list->items, list->capacity, list->count + more + AG_SCAN_STEP);
+}
+
+void ag_insets_release(ag_insets *list, ag_heap *heap);
+void ag_nearby_release(ag_nearby *nearby, ag_heap *heap);
+void ag_holes_release(ag_holes *set, ag_heap *heap);
+
+/* Each returns false, with the set unchanged, if memory runs out. */
+bool ag_holes_reset(ag_holes *set, ag_heap *heap, ag_inset only);
+/* Finds the holes that overlap or touch `place`. */
+bool ag_holes_near(const ag_holes *set, ag_heap *heap, ag_inset place, ag_nearby *nearby);
+/* Removes the holes in the first `removed` slots of `nearby`, and adds `added`. */
+bool ag_holes_replace(ag_holes *set, ag_heap *heap, const ag_nearby *nearby, size_t removed,
+                      const ag_insets *added);
+
+/* Lists the holes of one bucket that `size` fits. `found` has room for AG_BUCKET_HOLES. */
+size_t ag_bucket_fitting(ag_bucket *bucket, ag_size size, ag_inset *found);
+/* To be called when no bucket had any, so that the set's own misses know it. */
+void ag_holes_note_miss(ag_holes *set, ag_size size);
+
+#endif

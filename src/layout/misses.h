@@ -1,0 +1,39 @@
+/* The last four sizes that were found not to fit somewhere. Nothing larger fits there either. */
+#ifndef AG_LAYOUT_MISSES_H
+#define AG_LAYOUT_MISSES_H
+
+#include "layout/scan.h"
+
+/* A lane each, as AG_SPAN + 1 less the side, so that zero is none. */
+typedef struct ag_misses {
+    uint64_t widths, heights;
+} ag_misses;
+
+/* The sign bit of each lane whose size is no larger than `size`. */
+static inline uint64_t ag_misses_within(const ag_misses *misses, ag_size size)
+{
+    return (misses->widths + (uint64_t)(size.width - 1) * AG_LANE_ONES) &
+           (misses->heights + (uint64_t)(size.height - 1) * AG_LANE_ONES) & AG_LANE_SIGNS;
+}
+
+/* One of the sizes that `ag_misses_within` named. */
+static inline ag_size ag_misses_pick(const ag_misses *misses, uint64_t lanes)
+{
+    int lane = (int)ag_lowest_bit(lanes) / 16;
+    return (ag_size){AG_SPAN + 1 - ag_inset_lane(misses->widths, lane),
+                     AG_SPAN + 1 - ag_inset_lane(misses->heights, lane)};
+}
+
+static inline void ag_misses_add(ag_misses *misses, ag_size size)
+{
+    misses->widths = misses->widths << 16 | (uint64_t)(AG_SPAN + 1 - size.width);
+    misses->heights = misses->heights << 16 | (uint64_t)(AG_SPAN + 1 - size.height);
+}
+
+/* There is now a hole of this size. */
+static inline void ag_misses_refute(ag_misses *misses, ag_size hole)
+{
+    misses->widths &= ~((ag_misses_within(misses, hole) >> 15) * 0xffff);
+}
+
+#endif
