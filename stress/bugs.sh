@@ -68,7 +68,7 @@ bring_back_a_removed_sprite_at_commit() {
 
 write_to_a_published_leaf() {
     replace src/mapping/commit.c 'if (node->born == draft->epoch)' \
-        'if (node->born == draft->epoch || (node->born && pool == &mapping->leaves))'
+        'if (node->born == draft->epoch || (node->born && pool->block_size == sizeof(ag_leaf)))'
     test_fails a_reader_sees_a_whole_ticket_or_none_of_it
     stress_fails growing
 }
