@@ -5,6 +5,8 @@
 
 /* A page that has just changed its size is likely to need it. */
 enum { FRAMES_BEFORE_SHRINKING = 16 };
+/* Draining holds uploads up, so each one that gets nowhere doubles the wait, this many times. */
+enum { MOST_FUTILE_DRAINS = 10 };
 
 static ag_rect smallest_size(const ag_atlas *atlas)
 {
@@ -52,7 +54,8 @@ bool ag_page_can_grow(const ag_atlas *atlas)
 
 bool ag_page_is_changing(const ag_atlas *atlas)
 {
-    return atlas->owner.growth.destination || !ag_list_is_empty(&atlas->owner.outgrown);
+    return atlas->owner.growth.destination || atlas->owner.growth.draining ||
+           !ag_list_is_empty(&atlas->owner.outgrown);
 }
 
 void ag_end_transfer(ag_atlas *atlas, ag_status status)
@@ -115,9 +118,25 @@ static bool suits_outgrown(const ag_atlas *atlas, ag_rect size)
     return area <= ag_rect_area(size);
 }
 
+static void end_drain(ag_atlas *atlas)
+{
+    ag_owner *owner = &atlas->owner;
+    ag_growth *growth = &owner->growth;
+    growth->draining = false;
+    if (!ag_device_is_lost(atlas) && ag_repack_page(atlas, false)) {
+        growth->futile_drains = 0;
+        return;
+    }
+    growth->futile_drains = AG_MIN(growth->futile_drains + 1, MOST_FUTILE_DRAINS);
+    growth->frame = owner->frame;
+    ag_list_append_all(&owner->ready, &owner->outgrown);
+}
+
 void ag_grow_page(ag_atlas *atlas)
 {
     ag_owner *owner = &atlas->owner;
+    if (owner->growth.draining && ag_list_is_empty(&owner->jobs))
+        end_drain(atlas);
     if (ag_list_is_empty(&owner->outgrown) || !ag_list_is_empty(&owner->jobs))
         return;
     ag_rect size =
@@ -130,30 +149,42 @@ void ag_grow_page(ag_atlas *atlas)
         ag_fail_all(atlas, &owner->outgrown, status);
 }
 
+/* The smallest size that holds the area, or else the present one. */
+static ag_rect shrunk_size(const ag_atlas *atlas, uint64_t least_area)
+{
+    ag_rect size = smallest_size(atlas);
+    while (ag_rect_area(size) < least_area && !ag_rect_equal(size, present_size(atlas)))
+        size = next_size(atlas, size);
+    return size;
+}
+
 bool ag_repack_page(ag_atlas *atlas, bool thorough)
 {
     ag_owner *owner = &atlas->owner;
     ag_growth *growth = &owner->growth;
-    uint64_t live = ag_gate_get_areas(atlas->gate).live;
-    if (!growth->home || !live || live == growth->futile_area || !ag_list_is_empty(&owner->jobs) ||
-        owner->page_count == AG_GROWING_PAGES ||
-        (!thorough && owner->frame - growth->frame < FRAMES_BEFORE_SHRINKING))
+    uint64_t live = ag_gate_get_areas(atlas->gate).live, age = owner->frame - growth->frame;
+    if (!growth->home || !live || live == growth->futile_area ||
+        owner->page_count == AG_GROWING_PAGES || (!thorough && age < FRAMES_BEFORE_SHRINKING))
         return false;
-    growth->for_requests = false;
-    ag_rect present = present_size(atlas);
     /* Unless it was asked for, a smaller page must leave room to grow into. */
-    uint64_t least_area = thorough ? live : 3 * live;
-    for (ag_rect size = smallest_size(atlas); !ag_rect_equal(size, present);
-         size = next_size(atlas, size)) {
-        if (ag_rect_area(size) < least_area)
-            continue;
+    ag_rect present = present_size(atlas), size = shrunk_size(atlas, thorough ? live : 3 * live);
+    /* Where nothing can move within a page, a fresh one is the only way to make a hole. */
+    bool needs_fresh_page =
+        growth->wants_hole && atlas->outbox.backend.copy_mode == AG_COPY_BETWEEN_PAGES;
+    if (!ag_list_is_empty(&owner->jobs)) {
+        /* On a GPU, an upload in each frame is enough for the jobs never to end by themselves. */
+        growth->draining = !thorough && (needs_fresh_page || !ag_rect_equal(size, present)) &&
+                           age >= (uint64_t)FRAMES_BEFORE_SHRINKING << growth->futile_drains;
+        return growth->draining;
+    }
+    growth->for_requests = false;
+    for (; !ag_rect_equal(size, present); size = next_size(atlas, size)) {
         ag_status status = transfer(atlas, size);
         if (status != AG_FULL)
             return status == AG_OK;
         growth->futile_area = live;
     }
-    /* Where nothing can move within a page, a fresh one is the only way to make a hole. */
-    if (!growth->wants_hole || atlas->outbox.backend.copy_mode != AG_COPY_BETWEEN_PAGES)
+    if (!needs_fresh_page)
         return false;
     growth->wants_hole = false;
     growth->futile_area = live;

@@ -52,10 +52,12 @@ typedef struct ag_draft {
 } ag_draft;
 
 typedef struct ag_growth {
-    uint32_t home;        /* the page's index plus one, or 0 while there is none */
-    uint32_t destination; /* likewise, while a transfer is under way */
-    uint64_t frame;       /* of the last change of size */
-    uint64_t futile_area; /* what was live when a repack last got nowhere */
+    uint32_t home;          /* the page's index plus one, or 0 while there is none */
+    uint32_t destination;   /* likewise, while a transfer is under way */
+    uint64_t frame;         /* of the last change of size */
+    uint64_t futile_area;   /* what was live when a repack last got nowhere */
+    uint32_t futile_drains; /* in a row */
+    bool draining;          /* uploads wait for the jobs to end, so that a repack can begin */
     bool wants_hole;
     bool for_requests; /* the transfer was begun because they did not fit */
 } ag_growth;
