@@ -184,6 +184,26 @@ static void leave_a_chequerboard(host *h, uint32_t pages)
     ag_atlas_set_move_budget(h->atlas, SIDE * SIDE / 16);
 }
 
+static void an_add_that_waits_gets_a_hole_in_every_copy_mode(void **state)
+{
+    host *h = *state;
+    for (ag_copy_mode mode = 0; mode <= AG_COPY_BETWEEN_PAGES; mode++) {
+        h->mock_desc.copy_mode = mode;
+        leave_a_chequerboard(h, mode == AG_COPY_BETWEEN_PAGES ? 2 : 1);
+        host_add(h, 32, 32, 0);
+        assert_status(host_frame(h), AG_FRAGMENTED);
+        ag_sprite patient = host_add(h, 32, 32, AG_SPRITE_WAIT_FOR_ROOM);
+        assert_status(host_frame(h), AG_PENDING);
+        assert_true(host_stats(h).waiting_for & AG_WAITING_FOR_ROOM);
+        for (int round = 0; round < 30 && host_frame(h) == AG_PENDING; round++)
+            continue;
+        assert_true(host_shows(h, patient));
+        mock_stats copies = mock_get_stats(h->mock);
+        assert_int_equal(copies.scratch_copies > 0, mode == AG_COPY_THROUGH_SCRATCH);
+        assert_int_equal(copies.same_page_copies > 0, mode == AG_COPY_WITHIN_PAGE);
+    }
+}
+
 static void an_add_that_can_never_fit_blocks_nothing_and_moves_nothing_for_ever(void **state)
 {
     host *h = *state;
@@ -214,6 +234,7 @@ int run_compaction_tests(void)
         feature_test(a_sprite_that_was_added_pinned_is_still_pinned_after_an_update),
         feature_test(a_pin_holds_from_its_outcome_even_against_a_move_in_flight),
         feature_test(compaction_finishes_under_constant_churn_with_late_copies),
+        feature_test(an_add_that_waits_gets_a_hole_in_every_copy_mode),
         feature_test(an_add_that_can_never_fit_blocks_nothing_and_moves_nothing_for_ever),
     };
     return cmocka_run_group_tests_name("compaction", tests, NULL, NULL);

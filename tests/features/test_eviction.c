@@ -171,6 +171,32 @@ static void an_add_larger_than_the_headroom_gets_room_if_it_waits(void **state)
     assert_true(host_shows(h, sprites[0]));
 }
 
+static void endless_new_keys_run_in_flat_memory_and_are_rarely_refused(void **state)
+{
+    host *h = *state;
+    host_start(h, (ag_atlas_desc){.format = AG_FORMAT_R8, .page_width = 128, .max_pages = 2});
+    h->own_pixels = true; /* the other tests check them, and here that would be all of the time */
+    enum { WARM_UP = 500, FRAMES = 2500, KEYS_A_FRAME = 6 };
+    size_t warm_peak = 0;
+    for (uint32_t now = 0; now < FRAMES; now++) {
+        for (uint32_t i = 0; i < KEYS_A_FRAME; i++) {
+            char key[32];
+            snprintf(key, sizeof key, "glyph %u of frame %u", i, now);
+            uint32_t width = rng_between(&h->random, 4, 12);
+            host_add_keyed(h, key, width, rng_between(&h->random, 8, 12), AG_SPRITE_EVICTABLE);
+        }
+        host_frame(h);
+        if (now == WARM_UP)
+            warm_peak = h->allocator.peak_bytes;
+    }
+    /* Headroom is area, and now and then none of it is in one piece. */
+    assert_in_range(host_stats(h).sprites_refused, 0, FRAMES * KEYS_A_FRAME / 200);
+    /* The slack is less than two bytes for each later key. */
+    assert_in_range(h->allocator.peak_bytes, warm_peak, warm_peak + 20000);
+    assert_int_equal(mock_count_wrong(h->mock, host_drawn(h)), 0);
+    assert_int_equal(host_stats(h).memory_bytes, h->allocator.live_bytes);
+}
+
 int run_eviction_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +208,7 @@ int run_eviction_tests(void)
         feature_test(finding_and_updating_count_as_use),
         feature_test(space_on_its_way_back_counts_as_headroom),
         feature_test(an_add_larger_than_the_headroom_gets_room_if_it_waits),
+        feature_test(endless_new_keys_run_in_flat_memory_and_are_rarely_refused),
     };
     return cmocka_run_group_tests_name("eviction", tests, NULL, NULL);
 }

@@ -20,6 +20,84 @@ static ag_page only_page(const host *h)
     return page;
 }
 
+static void the_page_grows_to_fit_and_shrinks_again_in_every_copy_mode(void **state)
+{
+    host *h = *state;
+    for (ag_copy_mode mode = 0; mode <= AG_COPY_BETWEEN_PAGES; mode++) {
+        start(h, mode);
+        enum { COUNT = 150 };
+        ag_sprite sprites[COUNT];
+        for (size_t i = 0; i < COUNT; i++) {
+            sprites[i] = host_add(h, 10, 10, i == 0 ? AG_SPRITE_PINNED : 0);
+            if (i % 5 != 0)
+                continue;
+            for (int round = 0; round < 10 && host_frame(h) == AG_PENDING; round++)
+                only_page(h);
+            assert_true(host_shows(h, sprites[i]));
+            ag_page page = only_page(h);
+            assert_true(i > 0 || (page.width == MIN_SIDE && page.height == MIN_SIDE));
+            assert_true(page.width * page.height <= 6 * 14 * 14 * (i + 1));
+        }
+        for (size_t i = 3; i < COUNT; i++)
+            host_remove(h, sprites[i]);
+        for (int round = 0; round < 300; round++) {
+            host_frame(h);
+            only_page(h);
+        }
+        assert_true(only_page(h).width * only_page(h).height <= 4 * MIN_SIDE * MIN_SIDE);
+        assert_int_equal(mock_get_stats(h->mock).pages, 1);
+        assert_int_equal(host_stats(h).sprites, 3);
+    }
+}
+
+/* Its batches finish a frame late, so one is always out. */
+static ag_status play_video_frame(host *h, ag_sprite video)
+{
+    mock_batch earlier[16];
+    size_t count = mock_unfinished(h->mock, earlier, COUNT_OF(earlier));
+    host_update(h, video, 8, 8, h->frame_count);
+    ag_status flushed = host_frame(h);
+    for (size_t i = 0; i < count && i < COUNT_OF(earlier); i++)
+        mock_settle(h->mock, earlier[i].id, MOCK_FINISH);
+    return flushed;
+}
+
+static void the_page_shrinks_while_a_video_keeps_uploads_in_flight(void **state)
+{
+    host *h = *state;
+    h->mock_desc.on_drain = MOCK_ORDER;
+    start(h, AG_COPY_WITHIN_PAGE);
+    ag_sprite video = host_add(h, 8, 8, 0), large = host_add(h, 200, 200, 0);
+    for (uint32_t round = 0; round < 100; round++) {
+        play_video_frame(h, video);
+        if (round == 10) {
+            assert_int_equal(only_page(h).width, MAX_SIDE);
+            host_remove(h, large);
+        }
+    }
+    assert_true(only_page(h).width <= 2 * MIN_SIDE);
+}
+
+static void a_page_that_cannot_shrink_seldom_holds_uploads_up(void **state)
+{
+    host *h = *state;
+    h->mock_desc.on_drain = MOCK_ORDER;
+    start(h, AG_COPY_WITHIN_PAGE);
+    /* Little area, but no smaller page is both that wide and that tall. */
+    host_add(h, MAX_SIDE - 24, 2, 0);
+    host_add(h, 2, MAX_SIDE - 24, 0);
+    ag_sprite video = host_add(h, 8, 8, 0), changing = {0};
+    uint32_t late_frames = 0;
+    for (uint32_t round = 0; round < 600; round++) {
+        if (changing.bits)
+            host_remove(h, changing);
+        changing = host_add(h, 2 + round % 7 * 2, 2, 0);
+        late_frames += play_video_frame(h, video) != AG_OK;
+    }
+    assert_int_equal(only_page(h).height, MAX_SIDE);
+    assert_in_range(late_frames, 1, 12);
+}
+
 static void a_frame_in_flight_keeps_the_page_that_was_outgrown(void **state)
 {
     host *h = *state;
@@ -103,6 +181,9 @@ static void at_its_largest_the_page_is_full_like_any_other(void **state)
 int run_growing_tests(void)
 {
     const struct CMUnitTest tests[] = {
+        feature_test(the_page_grows_to_fit_and_shrinks_again_in_every_copy_mode),
+        feature_test(the_page_shrinks_while_a_video_keeps_uploads_in_flight),
+        feature_test(a_page_that_cannot_shrink_seldom_holds_uploads_up),
         feature_test(a_frame_in_flight_keeps_the_page_that_was_outgrown),
         feature_test(changes_during_growth_take_effect_on_the_new_page),
         feature_test(growth_that_fails_keeps_the_old_page_and_can_be_tried_again),
