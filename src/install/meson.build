@@ -15,37 +15,46 @@ pkgconfig.generate(
   libraries: ['-L${libdir}', '-latlasgate'],
   libraries_private: static_link_flags,
 )
-if get_option('default_library') == 'static'
-  meson.override_dependency(
-    'atlasgate',
-    declare_dependency(link_with: core.get_static_lib(), include_directories: public_includes),
-  )
-else
-  meson.override_dependency('atlasgate', atlasgate_dep)
+
+link_statically = get_option('default_library') == 'static'
+static_core_dep = declare_dependency(
+  link_with: core.get_static_lib(),
+  include_directories: public_includes,
+)
+meson.override_dependency('atlasgate', link_statically ? static_core_dep : atlasgate_dep)
+
+companions = {}
+if jemalloc_companion_dep.found()
+  companions += {'jemalloc': [jemalloc_companion, jemalloc_companion_dep, ['-ljemalloc']]}
+endif
+if vulkan_backend_dep.found()
+  companions += {'vulkan': [vulkan_backend, vulkan_backend_dep, []]}
+endif
+if gl_backend_dep.found()
+  companions += {'gl': [gl_backend, gl_backend_dep, []]}
 endif
 
-companions = {
-  'jemalloc': [jemalloc_companion_dep, 'Allocator hooks on a private jemalloc arena', ['-ljemalloc']],
-  'vulkan': [vulkan_backend_dep, 'The Vulkan back end', []],
-  'gl': [gl_backend_dep, 'The OpenGL back end', ['-pthread']],
-}
-built_companions = []
 foreach name, companion : companions
-  if companion[0].found()
-    built_companions += name
-    install_headers(header_folder / name + '.h', subdir: 'atlasgate')
-    pkgconfig.generate(
-      name: 'atlasgate-' + name,
-      description: companion[1] + ', for atlasgate',
-      requires: 'atlasgate = ' + meson.project_version(),
-      libraries: ['-L${libdir}', '-latlasgate-' + name],
-      libraries_private: companion[2],
+  install_headers(header_folder / name + '.h', subdir: 'atlasgate')
+  pkgconfig.generate(
+    name: 'atlasgate-' + name,
+    description: 'The ' + name + ' companion of atlasgate',
+    requires: 'atlasgate = ' + meson.project_version(),
+    libraries: ['-L${libdir}', '-latlasgate-' + name],
+    libraries_private: companion[2],
+  )
+  if link_statically
+    # An archive of its own, since meson would link the installed one with the shared core.
+    objects = companion[0].get_shared_lib().extract_all_objects(recursive: true)
+    companion_dep = declare_dependency(
+      link_with: static_library(name, objects: objects),
+      link_args: companion[2],
+      dependencies: [companion[1].partial_dependency(compile_args: true), static_core_dep],
     )
-    meson.override_dependency(
-      'atlasgate-' + name,
-      declare_dependency(dependencies: [companion[0], atlasgate_dep]),
-    )
+  else
+    companion_dep = declare_dependency(dependencies: [companion[1], atlasgate_dep])
   endif
+  meson.override_dependency('atlasgate-' + name, companion_dep)
 endforeach
 
 # Written from templates because meson's cmake module needs CMake at build time.
@@ -57,7 +66,7 @@ cmake_values = {
   'LIBDIR': get_option('prefix') / get_option('libdir'),
   'INCLUDEDIR': get_option('prefix') / get_option('includedir'),
   'STATIC_LINK_FLAGS': ';'.join(static_link_flags),
-  'COMPANIONS': ' '.join(built_companions),
+  'COMPANIONS': ' '.join(companions.keys()),
 }
 foreach name : ['atlasgate-config.cmake', 'atlasgate-config-version.cmake']
   configure_file(
