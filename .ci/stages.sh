@@ -27,6 +27,12 @@ stage() {
     run_stage "$@" &
 }
 
+await() {
+    until [[ -f $results/$1.verdict || -z $(jobs -pr) ]]; do
+        sleep 1
+    done
+}
+
 succeeded() {
     grep -qs "^$1 *ok " "$results/$1.verdict"
 }
