@@ -1,13 +1,12 @@
-test(
-  'version',
-  executable(
-    'test_version',
-    'test_version.c',
+foreach name : ['version', 'growable']
+  program = executable(
+    'test_' + name,
+    'test_' + name + '.c',
     c_args: '-DPACKAGE_VERSION="@0@"'.format(meson.project_version()),
     dependencies: [atlasgate_dep, cmocka_dep],
-  ),
-  suite: 'abi',
-)
+  )
+  test(name, program, suite: 'abi')
+endforeach
 
 # Compiling it is the check.
 if cc.sizeof('void *') == 8
