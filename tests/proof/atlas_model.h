@@ -49,8 +49,9 @@ typedef struct known_change {
 } known_change;
 
 typedef struct atlas_model {
-    ag_atlas_desc desc; /* with every member that matters here set */
-    status_set faults;  /* the failures that the walk has given the atlas cause for */
+    ag_atlas_desc desc;           /* with every member that matters here set */
+    size_t changes_at_last_fault; /* only so many had been made when a batch last failed */
+    bool starved;                 /* an allocation has failed in this step */
     bool may_move, device_lost, loss_announced;
     uint64_t frame, events;
     ag_atlas_stats counts;

@@ -164,15 +164,25 @@ static bool may_give_up(const atlas_model *model, const known_change *change)
            (at_cap && (!change_waits_for_room(change) || change->delays_remove));
 }
 
+static status_set faults_for(const atlas_model *model, const known_change *change)
+{
+    /* These depend on moves, which may have been sent to a page that failed before they came. */
+    bool needs_moves = !change->count || (model->desc.flags & AG_ATLAS_ONE_GROWING_PAGE);
+    size_t position = needs_moves ? 0 : (size_t)(change - model->changes);
+    return (position < model->changes_at_last_fault ? ONLY(AG_COPY_FAILED) : 0) |
+           (model->starved ? ONLY(AG_OUT_OF_MEMORY) : 0) |
+           (model->device_lost ? ONLY(AG_DEVICE_LOST) : 0);
+}
+
 static status_set possible_outcomes(const atlas_model *model, const known_change *change)
 {
-    status_set possible = ONLY(AG_OK) | (change->count ? 0 : model->faults);
+    status_set possible = ONLY(AG_OK) | (change->count ? 0 : faults_for(model, change));
     for (const change_part *part = change->parts; part < change->parts + change->count; part++) {
         if ((part->kind == PART_UPDATE || part->kind == PART_PIN) && part->sprite->end != AG_OK)
             possible |= ONLY(AG_STALE_HANDLE);
         if (part->kind == PART_REMOVE || part->kind == PART_PIN)
             continue;
-        possible |= model->faults;
+        possible |= faults_for(model, change);
         if (part->kind == PART_FOUND)
             continue;
         if (part->sprite->newest > change->serial)

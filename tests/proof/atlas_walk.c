@@ -49,8 +49,7 @@ static void observe(void *user, const ag_event *event)
             kinds[event->kind], event->serial, event->sprite.bits, at->page_id | event->page.id,
             at->rect.x, at->rect.y, at->rect.width | event->page.width,
             at->rect.height | event->page.height, ag_status_text(event->status));
-    if (walk->allocator.failures)
-        walk->model.faults |= ONLY(AG_OUT_OF_MEMORY);
+    walk->model.starved = walk->allocator.failures > walk->failures_before;
     walk->queued = UINT64_MAX;
     walk_notice_hiding(walk);
     model_hear(&walk->model, event, ag_snapshot_epoch(walk_newest_snapshot(walk)));
@@ -82,8 +81,6 @@ static void step(atlas_walk *walk)
     walk->step_wanted = false;
     walk_expect(walk, "step", ag_atlas_step(walk->atlas), ONLY(AG_OK));
     REQUIRE(wanted || walk->model.events == events);
-    /* Nothing can say when there is memory again. */
-    walk->step_wanted |= walk->allocator.failures > 0;
 }
 
 static void tick(atlas_walk *walk)
@@ -148,7 +145,7 @@ static void check_everything(atlas_walk *walk)
     walk->queued = stats.queued_changes;
     for (known_sprite *s = model->sprites; s < model->sprites + model->sprite_count; s++)
         walk_check_standing(walk, s);
-    if (model->faults & ONLY(AG_DEVICE_LOST))
+    if (walk->faults & ONLY(AG_DEVICE_LOST))
         walk_check_lost(walk);
 }
 
@@ -168,6 +165,8 @@ static void take_step(atlas_walk *walk)
                  {6, walk_turn_frame},   {2, walk_upset_device}};
     walk->failures_before = walk->allocator.failures;
     CALL_ONE_OF(calls, walk);
+    /* Nothing can say when there is memory again. */
+    walk->step_wanted |= walk->allocator.failures > walk->failures_before;
     check_everything(walk);
 }
 
@@ -185,6 +184,7 @@ static void come_to_rest(atlas_walk *walk)
         batches += mock_take(walk->mock, MOCK_FINISH);
         quiet = batches || walk->model.events != events ? 0 : quiet + 1;
     }
+    step(walk);
     check_everything(walk);
 }
 
@@ -216,6 +216,7 @@ static known_sprite *any_usable_sprite(atlas_model *model)
 static void require_everything_ends(atlas_walk *walk)
 {
     narrate("---- winding down");
+    walk->failures_before = walk->allocator.failures;
 
     come_to_rest(walk);
     if (walk->model.device_lost) {

@@ -22,7 +22,7 @@ enum {
     ATLAS_CALLS
 };
 
-enum { WALK_FRAMES = 3 };
+enum { WALK_FRAMES = 3, WALK_KEYS = 24 };
 
 /* Returns whether any allocation failed. */
 bool walk_atlas(uint64_t seed, unsigned steps, famine hunger, tally *met);
@@ -45,6 +45,7 @@ typedef struct atlas_walk {
     ag_atlas *atlas;
     status_set faults; /* that this walk may inject */
     uint32_t longest_side, evictable_percent, pinned_percent, waiting_percent;
+    uint32_t keys, keyed_percent;
     size_t most_sprites;
     bool observer_calls;
     bool step_wanted; /* the wake hook was called, or something happened that wakes nobody */

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { KEYS = 24, TRIES = 40 };
+enum { TRIES = 40 };
 
 /* The pixels are freed as soon as the atlas says that they may be. */
 typedef struct lent_image {
@@ -22,7 +22,7 @@ typedef struct draft {
 } draft;
 
 /* Key k is the first k of these bytes, so each is a prefix of the next. */
-static const char key_bytes[KEYS] = "\0\0key\0with any\xff bytes..";
+static const char key_bytes[WALK_KEYS] = "\0\0key\0with any\xff bytes..";
 
 static void free_image(lent_image *lent)
 {
@@ -85,8 +85,8 @@ static void begin_draft(atlas_walk *walk, draft *change, part_kind kind, known_s
     part->height = draw_side(walk);
     part->flags = draw_flags(walk);
     part->name = rng_next(&walk->random);
-    if (kind == PART_ADD && rng_chance(&walk->random, 30))
-        change->key = rng_between(&walk->random, 1, KEYS);
+    if (kind == PART_ADD && rng_chance(&walk->random, walk->keyed_percent))
+        change->key = rng_between(&walk->random, 1, walk->keys);
     narrate("  %ux%u, flags %#x, key %u", part->width, part->height, part->flags, change->key);
 
     const ag_atlas_desc *atlas = &walk->model.desc;
@@ -295,7 +295,7 @@ void walk_compact(atlas_walk *walk)
 
 void walk_use(atlas_walk *walk)
 {
-    unsigned key = rng_between(&walk->random, 1, KEYS);
+    unsigned key = rng_between(&walk->random, 1, walk->keys);
     known_sprite *holder = model_sprite_with_key(&walk->model, key);
     ag_sprite found;
     narrate("  key %u", key);

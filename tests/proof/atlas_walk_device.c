@@ -6,10 +6,7 @@
 
 static bool injects(atlas_walk *walk, ag_status fault, uint32_t percent)
 {
-    if (!(walk->faults & ONLY(fault)) || !rng_chance(&walk->random, percent))
-        return false;
-    walk->model.faults |= ONLY(fault);
-    return true;
+    return (walk->faults & ONLY(fault)) && rng_chance(&walk->random, percent);
 }
 
 static mock_action draw_action(atlas_walk *walk)
@@ -57,6 +54,8 @@ void walk_settle_batch(atlas_walk *walk)
             batch->id, batch->creates, batch->destroys, batch->uploads, batch->copies, action);
     if (action == MOCK_FAIL && batch->ordered)
         lose_device(walk);
+    else if (action == MOCK_FAIL)
+        walk->model.changes_at_last_fault = walk->model.change_count;
     /* A host that cancels an ordered batch must run it again before it draws. */
     if (mock_settle(walk->mock, batch->id, action) && action == MOCK_CANCEL && any_ordered)
         mock_take(walk->mock, MOCK_ORDER);
@@ -78,9 +77,8 @@ static bool anything_holds_changes_up(const atlas_walk *walk)
            walk->allocator.failures > walk->failures_before || mock_unfinished(walk->mock, NULL, 0);
 }
 
-void walk_flush(atlas_walk *walk)
+static void flush_with(atlas_walk *walk, mock_action action)
 {
-    mock_action action = draw_action(walk);
     mock_set_on_drain(walk->mock, action);
     ag_miss misses[6];
     ag_miss *list = rng_chance(&walk->random, 70) ? misses : NULL;
@@ -91,6 +89,11 @@ void walk_flush(atlas_walk *walk)
     narrate("flush: %s", ag_status_text(status));
     model_check_flush(&walk->model, last, status, list, count, capacity);
     REQUIRE(status != AG_PENDING || anything_holds_changes_up(walk));
+}
+
+void walk_flush(atlas_walk *walk)
+{
+    flush_with(walk, draw_action(walk));
 }
 
 static void require_true_pixels(atlas_walk *walk, const scene *shown)
@@ -198,7 +201,10 @@ void walk_upset_device(atlas_walk *walk)
     } else if (injects(walk, AG_COPY_FAILED, 50)) {
         narrate("the next page fails");
         mock_fail_page_creations(walk->mock, 1);
-        walk_flush(walk);
+        walk->model.changes_at_last_fault = SIZE_MAX;
+        /* The mock fails a creation only as it settles it, so this one must not be held. */
+        flush_with(walk, rng_chance(&walk->random, 50) ? MOCK_FINISH : MOCK_ORDER);
+        walk->model.changes_at_last_fault = walk->model.change_count;
         mock_fail_page_creations(walk->mock, 0);
     } else if (rng_chance(&walk->random, 10)) {
         walk_recover(walk);

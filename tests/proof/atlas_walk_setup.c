@@ -65,6 +65,8 @@ void walk_configure(atlas_walk *walk, ag_atlas_desc *desc)
     walk->evictable_percent = ANY_OF(random, percents);
     walk->waiting_percent = ANY_OF(random, percents);
     walk->pinned_percent = ANY_OF(random, percents) / 3;
+    walk->keys = rng_chance(random, 40) ? 3 : WALK_KEYS;
+    walk->keyed_percent = rng_between(random, 10, 80);
     walk->most_sprites = rng_between(random, 6, 60);
     walk->observer_calls = rng_chance(random, 25);
     narrate("flags %#x, format %d, %u levels, gutter %u, %u pages of %ux%u, from %u, copy mode %d",

@@ -4,6 +4,8 @@
 #include "parked_reader.h"
 #include "rig.h"
 
+#include <unistd.h>
+
 enum { SIDE = 6, REGION_AREA = (SIDE + 2) * (SIDE + 2) };
 
 static void snapshot_held_through_100000_commits_leaves_memory_flat(void **state)
@@ -148,6 +150,7 @@ static void space_that_only_a_holder_keeps_is_refused_or_awaited_as_asked(void *
     REQUIRE_EQUAL(rig_stats(&r).waiting_for & both, both);
     REQUIRE(rig_draws(&r, held, tenant, 1));
 
+    usleep(1200000);           /* only so that an owner that would give up looking has done so */
     ag_snapshot_release(held); /* which wakes nobody */
     REQUIRE_OK(ag_atlas_wait(r.atlas, serial, PATIENCE_NS));
     REQUIRE(rig_draws_now(&r, next, 2));

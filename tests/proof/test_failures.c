@@ -66,6 +66,15 @@ static void put(tour *t, size_t i)
     }
 }
 
+static void thin_out(tour *t, size_t keep_every)
+{
+    ag_serial serial = 0;
+    for (size_t i = 0; i < SPRITES; i++)
+        if (i % keep_every && t->names[i] &&
+            succeeds(t, ag_atlas_remove(t->rig.atlas, t->sprites[i], &serial), &serial))
+            t->names[i] = 0;
+}
+
 static void take_tour(tour *t)
 {
     ag_atlas *atlas = t->rig.atlas;
@@ -73,10 +82,7 @@ static void take_tour(tour *t)
     for (size_t i = 0; i < SPRITES; i++)
         put(t, i);
     require_intact(t);
-    for (size_t i = 0; i < SPRITES; i++)
-        if (i % 4 && t->names[i] &&
-            succeeds(t, ag_atlas_remove(atlas, t->sprites[i], &serial), &serial))
-            t->names[i] = 0;
+    thin_out(t, 4);
     put(t, 0);
     if (t->names[4])
         succeeds(t, ag_atlas_pin(atlas, t->sprites[4], true, &serial), &serial);
@@ -131,6 +137,58 @@ static void atlas_with_threads_is_intact_whenever_memory_runs_out(void **state)
 {
     (void)state;
     fail_each_allocation_with_threads(true);
+}
+
+static void accepted_remove_ends_by_itself_once_there_is_memory(void **state)
+{
+    (void)state;
+    ag_sprite_desc blank = {.struct_size = sizeof blank};
+    size_t delayed = 0;
+    for (size_t nth = 1, failures = 1; failures; nth++) {
+        tour t = {.excuses = ONLY(AG_OUT_OF_MEMORY)};
+        rig_start(&t.rig, many_pages, NULL);
+        ag_change group[200];
+        for (size_t i = 0; i < COUNT_OF(group); i++)
+            group[i] = (ag_change){.desc = &blank};
+        ag_serial serial = 0;
+        REQUIRE(
+            succeeds(&t, ag_atlas_apply(t.rig.atlas, group, COUNT_OF(group), &serial), &serial));
+        for (size_t i = 0; i < COUNT_OF(group); i++)
+            group[i].desc = NULL;
+
+        counting_allocator_fail_from(&t.rig.allocator, nth);
+        ag_status call = ag_atlas_apply(t.rig.atlas, group, COUNT_OF(group), &serial);
+        REQUIRE_EQUAL(succeeds(&t, call, &serial), call == AG_OK);
+        REQUIRE_EQUAL(rig_stats(&t.rig).sprites, call == AG_OK ? 0 : COUNT_OF(group));
+        failures = t.rig.allocator.failures;
+        delayed += call == AG_OK && failures;
+        rig_finish(&t.rig);
+    }
+    REQUIRE(delayed > 0);
+}
+
+static void compaction_that_ran_out_of_memory_can_be_made_again(void **state)
+{
+    (void)state;
+    ag_atlas_desc desc = many_pages;
+    desc.flags = AG_ATLAS_NO_THREADS;
+    for (size_t nth = 1, failures = 1; failures; nth++) {
+        tour t = {.excuses = ONLY(AG_OUT_OF_MEMORY)};
+        rig_start(&t.rig, desc, &(mock_desc){.copy_mode = AG_COPY_THROUGH_SCRATCH});
+        ag_serial serial = 0;
+        for (size_t i = 0; i < SPRITES; i++)
+            put(&t, i);
+        thin_out(&t, 9); /* one is left on each page */
+        REQUIRE_EQUAL(rig_stats(&t.rig).pages, 3);
+
+        counting_allocator_fail_from(&t.rig.allocator, nth);
+        succeeds(&t, ag_atlas_compact(t.rig.atlas, &serial), &serial);
+        failures = counting_allocator_stop_failing(&t.rig.allocator);
+        REQUIRE(succeeds(&t, ag_atlas_compact(t.rig.atlas, &serial), &serial));
+        REQUIRE_EQUAL(rig_stats(&t.rig).pages, 1);
+        require_intact(&t);
+        rig_finish(&t.rig);
+    }
 }
 
 static void fail_each_batch(ag_atlas_desc desc, ag_copy_mode mode)
@@ -214,6 +272,8 @@ int test_failures(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(atlas_with_threads_is_intact_whichever_allocation_fails),
         cmocka_unit_test(atlas_with_threads_is_intact_whenever_memory_runs_out),
+        cmocka_unit_test(accepted_remove_ends_by_itself_once_there_is_memory),
+        cmocka_unit_test(compaction_that_ran_out_of_memory_can_be_made_again),
         cmocka_unit_test(atlas_is_intact_whichever_page_or_batch_fails),
         cmocka_unit_test(atlas_leaves_nothing_behind_whichever_thread_is_refused),
         cmocka_unit_test(shared_threads_leave_nothing_behind_whatever_is_refused),
