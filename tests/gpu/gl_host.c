@@ -71,6 +71,18 @@ static void APIENTRY wait_sync(GLsync sync, GLbitfield flags, GLuint64 timeout)
     glWaitSync(sync, flags, timeout);
 }
 
+static void APIENTRY delete_textures(GLsizei count, const GLuint *names)
+{
+    gl.calls.deletions++;
+    glDeleteTextures(count, names);
+}
+
+static void APIENTRY delete_buffers(GLsizei count, const GLuint *names)
+{
+    gl.calls.deletions++;
+    glDeleteBuffers(count, names);
+}
+
 static GLenum APIENTRY get_reset_status(void)
 {
     return gl.faults.was_reset ? GL_UNKNOWN_CONTEXT_RESET : GL_NO_ERROR;
@@ -115,6 +127,8 @@ static void *find_function(void *user, const char *name)
         {"glFlush", (any_function)flush_commands},
         {"glWaitSync", (any_function)wait_sync},
         {"glGetGraphicsResetStatus", (any_function)get_reset_status},
+        {"glDeleteTextures", (any_function)delete_textures},
+        {"glDeleteBuffers", (any_function)delete_buffers},
         {"glGetString", (any_function)get_string},
         {"glTexStorage2D", (any_function)store_texture},
         {"glMapBufferRange", (any_function)map_buffer},
@@ -329,13 +343,14 @@ static void lose_device(ag_atlas *atlas)
     gl.faults.was_reset = true;
 }
 
-/* The new context's own objects take the old names, so deleting an old one would show. */
 static ag_status recover(ag_atlas *atlas)
 {
     destroy_contexts();
     forget_history();
     use_context(0);
-    return ag_atlas_recover(atlas, ag_gl_backend(gl.helper));
+    ag_status status = ag_atlas_recover(atlas, ag_gl_backend(gl.helper));
+    EXPECT(gl.calls.deletions == 0); /* the old names may be the host's now */
+    return status;
 }
 
 static void skip_copies(void)

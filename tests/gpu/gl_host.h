@@ -16,7 +16,7 @@ typedef struct gl_faults {
 
 /* The helper's calls since the back end was opened. */
 typedef struct gl_calls {
-    uint32_t fences, flushes;
+    uint32_t fences, flushes, deletions;
     uint32_t waits, waits_for_older_fences;
     uint32_t waits_for_unsent_fences;
 } gl_calls;

@@ -12,7 +12,7 @@ static struct {
     VkDebugUtilsMessengerEXT messenger;
     VkSemaphore gate;
     uint64_t last_frame; /* the timelines go on from one atlas to the next */
-    uint64_t frames_before;
+    uint64_t frames_before, last_let_run;
     atomic_uint complaints;
 } self;
 
@@ -140,9 +140,26 @@ static const char *start(bool validate)
     return vk.context.properties.deviceName;
 }
 
+static void let_run(uint64_t frame)
+{
+    if (frame <= self.last_let_run)
+        return;
+    self.last_let_run = frame;
+    VkSemaphoreSignalInfo go = {VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, self.gate, frame};
+    VK(vkSignalSemaphore(vk.context.device, &go));
+}
+
+/* A test that fails leaves frames waiting, and the next would hang behind them. */
+static void empty_queue(void)
+{
+    let_run(self.last_frame);
+    VK(vkQueueWaitIdle(vk.context.queue));
+}
+
 /* Validation names any object that is left as the device goes. */
 static void stop(void)
 {
+    empty_queue();
     vkDestroySemaphore(vk.context.device, self.gate, NULL);
     renderer_destroy(&vk.renderer);
     vkDestroyDevice(vk.context.device, NULL);
@@ -193,6 +210,7 @@ static const ag_backend *open_helper(const host_options *options)
         .create_image = options->textures_left ? create_page : NULL,
         .destroy_image = options->textures_left ? destroy_page : NULL,
     };
+    empty_queue();
     self.frames_before = self.last_frame;
     renderer_reset(&vk.renderer);
     return ag_vulkan_create(&vk.desc, &vk.vulkan) == AG_OK ? ag_vulkan_backend(vk.vulkan) : NULL;
@@ -230,8 +248,7 @@ static void drop(uint64_t frame)
 static const uint8_t *finish(uint64_t frame)
 {
     frame += self.frames_before;
-    VkSemaphoreSignalInfo go = {VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, self.gate, frame};
-    VK(vkSignalSemaphore(vk.context.device, &go));
+    let_run(frame);
     const uint8_t *canvas = renderer_wait(&vk.renderer, frame);
     if (frame == self.last_frame) /* which lets validation forget what it has seen */
         VK(vkQueueWaitIdle(vk.context.queue));
