@@ -166,8 +166,11 @@ bool ag_repack_page(ag_atlas *atlas, bool thorough)
     if (!growth->home || !live || live == growth->futile_area ||
         owner->page_count == AG_GROWING_PAGES || (!thorough && age < FRAMES_BEFORE_SHRINKING))
         return false;
-    /* Unless it was asked for, a smaller page must leave room to grow into. */
-    ag_rect present = present_size(atlas), size = shrunk_size(atlas, thorough ? live : 3 * live);
+    /* Unless it was asked for, a smaller page must leave room to grow into. A change that waits
+     * for room would have it grow again at once. */
+    ag_rect present = present_size(atlas), size = present;
+    if (ag_list_is_empty(&owner->roomless))
+        size = shrunk_size(atlas, thorough ? live : 3 * live);
     /* Where nothing can move within a page, a fresh one is the only way to make a hole. */
     bool needs_fresh_page =
         growth->wants_hole && atlas->outbox.backend.copy_mode == AG_COPY_BETWEEN_PAGES;

@@ -6,6 +6,7 @@ int test_gate_properties(void);
 int test_gate_hosts(void);
 int test_atlas_properties(void);
 int test_atlas_stalls(void);
+int test_atlas_waiting(void);
 int test_atlas_misuse(void);
 int test_atlas_threads(void);
 int test_failures(void);

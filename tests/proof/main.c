@@ -7,15 +7,11 @@ static const struct {
     const char *name;
     int (*run)(void);
 } groups[] = {
-    {"gate-properties", test_gate_properties},
-    {"gate-hosts", test_gate_hosts},
-    {"atlas-properties", test_atlas_properties},
-    {"atlas-stalls", test_atlas_stalls},
-    {"atlas-misuse", test_atlas_misuse},
-    {"atlas-threads", test_atlas_threads},
-    {"failures", test_failures},
-    {"failures-in-bulk", test_failures_in_bulk},
-    {"fork", test_fork},
+    {"gate-properties", test_gate_properties},   {"gate-hosts", test_gate_hosts},
+    {"atlas-properties", test_atlas_properties}, {"atlas-stalls", test_atlas_stalls},
+    {"atlas-waiting", test_atlas_waiting},       {"atlas-misuse", test_atlas_misuse},
+    {"atlas-threads", test_atlas_threads},       {"failures", test_failures},
+    {"failures-in-bulk", test_failures_in_bulk}, {"fork", test_fork},
 };
 
 int main(int argc, char **argv)

@@ -25,6 +25,7 @@ proof = executable(
   'test_atlas_properties.c',
   'test_atlas_stalls.c',
   'test_atlas_threads.c',
+  'test_atlas_waiting.c',
   'test_failures.c',
   'test_failures_in_bulk.c',
   'test_fork.c',
@@ -35,7 +36,14 @@ proof = executable(
   dependencies: [internal_dep, test_support_dep, cmocka_dep],
   link_args: '-Wl,--wrap=pthread_create',
 )
-proof_groups = ['gate-hosts', 'atlas-stalls', 'atlas-misuse', 'atlas-threads', 'failures']
+proof_groups = [
+  'gate-hosts',
+  'atlas-stalls',
+  'atlas-waiting',
+  'atlas-misuse',
+  'atlas-threads',
+  'failures',
+]
 # These have one thread, so ThreadSanitizer would only slow them down.
 if not get_option('b_sanitize').contains('thread')
   proof_groups += ['gate-properties', 'atlas-properties', 'failures-in-bulk']

@@ -4,8 +4,6 @@
 #include "parked_reader.h"
 #include "rig.h"
 
-#include <unistd.h>
-
 enum { SIDE = 6, REGION_AREA = (SIDE + 2) * (SIDE + 2) };
 
 static void snapshot_held_through_100000_commits_leaves_memory_flat(void **state)
@@ -129,103 +127,6 @@ static void parked_reader_stalls_no_commit_until_the_limit_and_never_a_remove(vo
     rig_finish(&r);
 }
 
-static void space_that_only_a_holder_keeps_is_refused_or_awaited_as_asked(void **state)
-{
-    (void)state;
-    rig r;
-    rig_start(&r, (ag_atlas_desc){.page_width = SIDE + 2, .max_pages = 1}, NULL);
-    ag_sprite tenant = rig_show(&r, (picture){.side = SIDE, .name = 1}), next = {0};
-    const ag_snapshot *held = ag_snapshot_acquire(ag_atlas_mapping(r.atlas));
-    REQUIRE_OK(ag_atlas_remove(r.atlas, tenant, NULL));
-    REQUIRE_OK(ag_atlas_flush(r.atlas, NULL, NULL));
-
-    ag_serial serial;
-    REQUIRE_OK(rig_put(&r, (picture){.side = SIDE}, &(ag_sprite){0}, &serial));
-    REQUIRE_STATUS(ag_atlas_flush(r.atlas, NULL, NULL), AG_SPACE_HELD);
-    picture patient = {.side = SIDE, .name = 2, .flags = AG_SPRITE_WAIT_FOR_ROOM};
-    REQUIRE_OK(rig_put(&r, patient, &next, &serial));
-    REQUIRE_OK(ag_atlas_reclaim(r.atlas));
-    REQUIRE_STATUS(ag_atlas_flush(r.atlas, NULL, NULL), AG_PENDING);
-    uint32_t both = AG_WAITING_FOR_HOLDERS | AG_WAITING_FOR_ROOM;
-    REQUIRE_EQUAL(rig_stats(&r).waiting_for & both, both);
-    REQUIRE(rig_draws(&r, held, tenant, 1));
-
-    usleep(1200000);           /* only so that an owner that would give up looking has done so */
-    ag_snapshot_release(held); /* which wakes nobody */
-    REQUIRE_OK(ag_atlas_wait(r.atlas, serial, PATIENCE_NS));
-    REQUIRE(rig_draws_now(&r, next, 2));
-    rig_finish(&r);
-}
-
-/* Room for two sprites, both taken, and an update of the first that waits for a third place. */
-static void start_with_a_waiting_update(rig *r, ag_sprite *sprites, ag_serial *waiting)
-{
-    ag_atlas_desc desc = {.flags = AG_ATLAS_NO_THREADS, .page_width = SIDE + 2, .max_pages = 2};
-    rig_start(r, desc, NULL);
-    for (uint64_t i = 0; i < 2; i++)
-        sprites[i] = rig_show(r, (picture){.side = SIDE, .name = i});
-    picture patient = {.side = SIDE, .flags = AG_SPRITE_WAIT_FOR_ROOM};
-    REQUIRE_OK(rig_put(r, patient, &sprites[0], waiting));
-    REQUIRE_STATUS(ag_atlas_wait(r->atlas, *waiting, AG_FOREVER), AG_PENDING);
-}
-
-static const ag_sprite_desc blank = {.struct_size = sizeof blank};
-
-static void remove_never_waits_behind_a_wait_for_room(void **state)
-{
-    (void)state;
-    for (int in_group = 0; in_group < 2; in_group++) {
-        rig r;
-        ag_sprite sprites[2];
-        ag_serial waiting, removal;
-        start_with_a_waiting_update(&r, sprites, &waiting);
-        ag_change group[] = {{sprites[0], &blank}, {sprites[1], in_group ? NULL : &blank}};
-        REQUIRE_OK(ag_atlas_apply(r.atlas, group, COUNT_OF(group), &removal));
-        if (!in_group)
-            REQUIRE_OK(ag_atlas_remove(r.atlas, sprites[1], &removal));
-        REQUIRE_OK(ag_atlas_wait(r.atlas, removal, AG_FOREVER));
-        REQUIRE_STATUS(ag_atlas_wait(r.atlas, waiting, 0), AG_FULL);
-        rig_finish(&r);
-    }
-}
-
-static void flush_names_a_waiting_group_that_a_remove_cut_short(void **state)
-{
-    (void)state;
-    rig r;
-    ag_sprite sprites[2];
-    ag_serial serial;
-    start_with_a_waiting_update(&r, sprites, &serial);
-    const uint8_t texels[SIDE * SIDE] = {0};
-    ag_sprite_desc patient = {sizeof patient, AG_SPRITE_WAIT_FOR_ROOM, SIDE, SIDE,
-                              .pixels = texels};
-    ag_change group[] = {{sprites[1], &blank}, {{0}, &patient}};
-    REQUIRE_OK(ag_atlas_apply(r.atlas, group, COUNT_OF(group), &serial));
-    REQUIRE_OK(ag_atlas_remove(r.atlas, group[1].sprite, NULL));
-    ag_miss miss;
-    REQUIRE_STATUS(ag_atlas_flush(r.atlas, &miss, &(size_t){1}), AG_SUPERSEDED);
-    REQUIRE(miss.serial == serial && rig_draws_now(&r, sprites[1], 1));
-    rig_finish(&r);
-}
-
-static void add_does_not_wait_behind_the_last_sprite_of_its_slot(void **state)
-{
-    (void)state;
-    rig r;
-    ag_sprite sprites[2], doomed = {0}, heir;
-    ag_serial serial;
-    start_with_a_waiting_update(&r, sprites, &serial);
-    REQUIRE_OK(rig_put(&r, (picture){.side = SIDE}, &doomed, &serial));
-    ag_change group[] = {{sprites[0], &blank}, {doomed, &blank}};
-    REQUIRE_OK(ag_atlas_apply(r.atlas, group, COUNT_OF(group), NULL));
-    REQUIRE_STATUS(ag_atlas_wait(r.atlas, serial, AG_FOREVER), AG_FULL);
-
-    REQUIRE_OK(ag_atlas_add(r.atlas, &blank, &heir, &serial));
-    REQUIRE_EQUAL(AG_SPRITE_SLOT(heir), AG_SPRITE_SLOT(doomed));
-    REQUIRE_OK(ag_atlas_wait(r.atlas, serial, AG_FOREVER));
-    rig_finish(&r);
-}
-
 static void full_queue_holds_producers_back_and_drops_nothing(void **state)
 {
     (void)state;
@@ -325,10 +226,6 @@ int test_atlas_stalls(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(snapshot_held_through_100000_commits_leaves_memory_flat),
         cmocka_unit_test(parked_reader_stalls_no_commit_until_the_limit_and_never_a_remove),
-        cmocka_unit_test(space_that_only_a_holder_keeps_is_refused_or_awaited_as_asked),
-        cmocka_unit_test(remove_never_waits_behind_a_wait_for_room),
-        cmocka_unit_test(flush_names_a_waiting_group_that_a_remove_cut_short),
-        cmocka_unit_test(add_does_not_wait_behind_the_last_sprite_of_its_slot),
         cmocka_unit_test(full_queue_holds_producers_back_and_drops_nothing),
         cmocka_unit_test(add_flush_and_draw_never_block_at_the_cap_with_three_frames_held),
     };
