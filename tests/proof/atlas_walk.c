@@ -3,9 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { STEPS_AFTER_FAMINE = 40, QUIET_FRAMES = 20 };
-/* For a change that waits for room, the layout may move several pages' worth, a sprite a frame. */
-enum { MOST_FRAMES_TO_REST = 4000 };
+enum { STEPS_AFTER_FAMINE = 40, QUIET_FRAMES = 20, MOST_FRAMES_TO_REST = 400 };
 
 void walk_expect(atlas_walk *walk, const char *call, ag_status status, status_set allowed)
 {
