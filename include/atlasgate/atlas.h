@@ -138,7 +138,8 @@ AG_API const ag_mapping *ag_atlas_mapping(const ag_atlas *atlas);
 #define AG_SPRITE_CLEAR_GUTTER 0x8u
 /** If it does not fit at the cap it stays pending, while eviction and compaction make a hole.
  *  Both need ticks, so keep ticking while a flush says AG_PENDING. It stops waiting once a remove
- *  is queued behind it: its own sprite's, or another's by way of groups. */
+ *  is queued behind it: its own sprite's, or another's by way of groups. A group that does not
+ *  fit even the empty atlas fails with AG_FULL. */
 #define AG_SPRITE_WAIT_FOR_ROOM 0x10u
 /** The pixels are not copied: they must stay as they are until `release` is called. */
 #define AG_SPRITE_BORROW_PIXELS 0x20u

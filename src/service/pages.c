@@ -82,6 +82,8 @@ void ag_close_empty_pages(ag_atlas *atlas, bool unusable_only)
     /* A transfer's pages stay, even if all its sprites have been removed. */
     if (!owner->page_emptied || owner->growth.destination)
         return;
+    /* A group that waits for room would open them again with each try. */
+    unusable_only |= !ag_list_is_empty(&owner->roomless);
     for (size_t index = 0; index < owner->page_capacity; index++) {
         ag_atlas_page *page = &owner->pages[index];
         bool left_behind =

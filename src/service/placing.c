@@ -129,7 +129,10 @@ static bool awaits_grace(ag_atlas *atlas, ag_request *request, ag_serial urgent)
 
 static void judge(ag_atlas *atlas, ag_request *request, ag_serial urgent)
 {
-    if (request->area > ag_cap_area(atlas)) {
+    /* A group that does not fit the empty atlas has nothing to wait for. */
+    uint64_t cap = ag_cap_area(atlas);
+    if (request->area > cap ||
+        (ag_measure_room(atlas).free == cap && !ag_page_could_be_larger(atlas))) {
         ag_fail(atlas, request, AG_FULL);
     } else if (request->waits_for_room && has_remove_behind(request)) {
         ag_fail(atlas, request, AG_SUPERSEDED);

@@ -159,9 +159,10 @@ static void evicted(atlas_model *model, const ag_event *event)
 /* Even one that waits for room fails if it can never fit, or has a remove behind it. */
 static bool may_give_up(const atlas_model *model, const known_change *change)
 {
+    bool hopeless = change->count > 1 && scene_area(&model->shown) == 0;
     bool at_cap = model->page_count >= model->desc.max_pages;
     return model_exceeds_cap(model, change) ||
-           (at_cap && (!change_waits_for_room(change) || change->delays_remove));
+           (at_cap && (!change_waits_for_room(change) || change->delays_remove || hopeless));
 }
 
 static status_set faults_for(const atlas_model *model, const known_change *change)

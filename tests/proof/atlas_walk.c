@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { STEPS_AFTER_FAMINE = 40, QUIET_FRAMES = 20, MOST_FRAMES_TO_REST = 400 };
+enum { STEPS_AFTER_FAMINE = 40, QUIET_FRAMES = 20 };
+/* For a change that waits for room the layout may move eight times the cap, a sprite a frame. */
+enum { MOST_FRAMES_TO_REST = 4000 };
 
 void walk_expect(atlas_walk *walk, const char *call, ag_status status, status_set allowed)
 {
@@ -202,7 +204,8 @@ static void require_only_room_is_awaited(atlas_walk *walk)
         REQUIRE(!model_could_evict(model, &model->sprites[i]));
     ag_atlas_stats stats = walk_stats(walk);
     REQUIRE_EQUAL(stats.waiting_for & ~AG_WAITING_FOR_TICK, waiting ? AG_WAITING_FOR_ROOM : 0);
-    REQUIRE(waiting || (stats.reserved_area == 0 && stats.waiting_area == 0));
+    REQUIRE(stats.reserved_area == 0 && stats.waiting_area == 0);
+    REQUIRE(!waiting || stats.live_area > 0);
 }
 
 static known_sprite *any_usable_sprite(atlas_model *model)

@@ -52,6 +52,10 @@ void walk_settle_batch(atlas_walk *walk)
         action = MOCK_FAIL;
     narrate("batch %" PRIu64 " (%u creates, %u destroys, %u uploads, %u copies): action %d",
             batch->id, batch->creates, batch->destroys, batch->uploads, batch->copies, action);
+    /* Or the mock would fail the earlier ones that use the page, which may be ordered. */
+    for (const mock_batch *earlier = batches;
+         action == MOCK_FAIL && batch->destroys && earlier < batch; earlier++)
+        mock_settle(walk->mock, earlier->id, MOCK_FINISH);
     if (action == MOCK_FAIL && batch->ordered)
         lose_device(walk);
     else if (action == MOCK_FAIL)

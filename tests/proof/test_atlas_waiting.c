@@ -47,6 +47,9 @@ static void start_with_a_waiting_update(rig *r, ag_sprite *sprites, ag_serial *w
 }
 
 static const ag_sprite_desc blank = {.struct_size = sizeof blank};
+static const uint8_t texels[SIDE * SIDE];
+static const ag_sprite_desc waiter = {sizeof waiter, AG_SPRITE_WAIT_FOR_ROOM, SIDE, SIDE,
+                                      .pixels = texels};
 
 static void remove_never_waits_behind_a_wait_for_room(void **state)
 {
@@ -86,6 +89,29 @@ static void growing_page_does_not_shrink_while_a_change_waits_for_room(void **st
     rig_finish(&r);
 }
 
+static void group_that_can_never_fit_waits_without_churn_and_fails_once_alone(void **state)
+{
+    (void)state;
+    rig r;
+    rig_start(&r, (ag_atlas_desc){.flags = AG_ATLAS_NO_THREADS, .page_width = 14, .max_pages = 2},
+              &(mock_desc){0});
+    ag_sprite tenant = rig_show(&r, (picture){.side = SIDE});
+    /* Their area fits the cap, but each needs a page. */
+    ag_change group[] = {{{0}, &waiter}, {{0}, &waiter}, {{0}, &waiter}};
+    ag_serial serial;
+    REQUIRE_OK(ag_atlas_apply(r.atlas, group, COUNT_OF(group), &serial));
+    for (int number = 0; number < 10; number++) {
+        ag_atlas_tick(r.atlas);
+        REQUIRE_STATUS(ag_atlas_flush(r.atlas, NULL, NULL), AG_PENDING);
+    }
+    REQUIRE_EQUAL(mock_get_stats(r.mock).pages_created, 2);
+
+    REQUIRE_OK(ag_atlas_remove(r.atlas, tenant, NULL));
+    REQUIRE_STATUS(ag_atlas_wait(r.atlas, serial, AG_FOREVER), AG_FULL);
+    REQUIRE_EQUAL(rig_stats(&r).pages, 0);
+    rig_finish(&r);
+}
+
 static void flush_names_a_waiting_group_that_a_remove_cut_short(void **state)
 {
     (void)state;
@@ -93,10 +119,8 @@ static void flush_names_a_waiting_group_that_a_remove_cut_short(void **state)
     ag_sprite sprites[2];
     ag_serial serial;
     start_with_a_waiting_update(&r, sprites, &serial);
-    const uint8_t texels[SIDE * SIDE] = {0};
-    ag_sprite_desc patient = {sizeof patient, AG_SPRITE_WAIT_FOR_ROOM, SIDE, SIDE,
-                              .pixels = texels};
-    ag_change group[] = {{sprites[1], &blank}, {{0}, &patient}};
+
+    ag_change group[] = {{sprites[1], &blank}, {{0}, &waiter}};
     REQUIRE_OK(ag_atlas_apply(r.atlas, group, COUNT_OF(group), &serial));
     REQUIRE_OK(ag_atlas_remove(r.atlas, group[1].sprite, NULL));
     ag_miss miss;
@@ -129,6 +153,7 @@ int test_atlas_waiting(void)
         cmocka_unit_test(space_that_only_a_holder_keeps_is_refused_or_awaited_as_asked),
         cmocka_unit_test(remove_never_waits_behind_a_wait_for_room),
         cmocka_unit_test(growing_page_does_not_shrink_while_a_change_waits_for_room),
+        cmocka_unit_test(group_that_can_never_fit_waits_without_churn_and_fails_once_alone),
         cmocka_unit_test(flush_names_a_waiting_group_that_a_remove_cut_short),
         cmocka_unit_test(add_does_not_wait_behind_the_last_sprite_of_its_slot),
     };
