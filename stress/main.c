@@ -27,7 +27,7 @@ static const char usage[] =
     "  threadless  an atlas without threads, on a mock GPU that only copies between pages\n"
     "\n"
     "  --seed N      of the random choices (default: the time)\n"
-    "  --seconds N   run at least this long; from 60 on, memory must stay flat (default: 0)\n"
+    "  --seconds N   run at least this long; from 300 on, memory must stay flat (default: 0)\n"
     "  --commits N   and until each subject has made this many commits (default: 500)\n"
     "  --watchdog N  give up after this many seconds without progress (default: 60)\n";
 

@@ -32,7 +32,10 @@ stress = executable(
   'readers.c',
   'supervisor.c',
   'watchdog.c',
-  c_args: with_jemalloc ? ['-DSTRESS_JEMALLOC'] : [],
+  c_args: [
+    '-DSTRESS_SANITIZED=@0@'.format(sanitized.to_int()),
+    with_jemalloc ? '-DSTRESS_JEMALLOC' : [],
+  ],
   dependencies: [atlasgate_dep, test_support_dep, with_jemalloc ? jemalloc_companion_dep : []],
 )
 

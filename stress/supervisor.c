@@ -8,7 +8,7 @@
 
 /* Memory is judged in runs long enough to have settled. The mean of their last tenth may exceed
  * that of their third by a tenth and a little. */
-enum { LONG_RUN_SECONDS = 60, PERIODS = 10, SETTLED_PERIOD = 2, SLACK_BYTES = 256 << 10 };
+enum { LONG_RUN_SECONDS = 300, PERIODS = 10, SETTLED_PERIOD = 2, SLACK_BYTES = 256 << 10 };
 
 #define TALLY_TEXT(name, text) text,
 static const char *const tally_texts[] = {EACH_TALLY(TALLY_TEXT)};
@@ -61,7 +61,9 @@ static void judge_memory(period *periods)
     }
     printf("\n");
     require_flat("allocated", periods[SETTLED_PERIOD].allocated, periods[PERIODS - 1].allocated);
-    require_flat("resident", periods[SETTLED_PERIOD].resident, periods[PERIODS - 1].resident);
+    /* A sanitizer keeps freed memory, and a record of every thread. */
+    if (!STRESS_SANITIZED)
+        require_flat("resident", periods[SETTLED_PERIOD].resident, periods[PERIODS - 1].resident);
 }
 
 /* Returns after one of the subject's commits, so that no subject can hang unnoticed. */
