@@ -8,9 +8,10 @@
 typedef struct ag_search {
     ag_size size;
     bool may_rotate;
-    bool into_windows;
-    bool moving;                     /* so a page with nothing staying is not kept open for it */
-    const ag_layout_page *except[2]; /* may be NULL */
+    bool adding;       /* not moving */
+    bool into_windows; /* except those for adds that wait */
+    bool skip_drained; /* keeps no page open that has nothing staying */
+    const ag_layout_page *except;
 } ag_search;
 
 bool ag_choose(ag_layout *layout, const ag_search *search, ag_fit *fit);
@@ -18,9 +19,7 @@ bool ag_choose_on(ag_layout *layout, ag_layout_page *page, const ag_search *sear
 /* The place nearest the top of the page, then its left, if that is before `site`. */
 bool ag_choose_higher(ag_layout *layout, ag_site site, ag_fit *fit);
 
-enum { AG_ALL_EXPOSED = 1024 };
-
-/* The share of a site's outline that borders on free space, out of AG_ALL_EXPOSED. */
-int ag_exposure(ag_layout *layout, ag_site site);
+/* The holes that overlap or touch a site, until the next search. */
+const ag_insets *ag_holes_around(ag_layout *layout, ag_site site);
 
 #endif

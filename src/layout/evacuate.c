@@ -8,11 +8,21 @@
 
 enum { MOST_MOVES = 4096 };
 
-/* The last page in the order that has anything staying, and what those before it could take. */
+/* How much of the other pages must still be free after they have taken all of one. */
+enum {
+    PERCENT_TO_START = 5,
+    PERCENT_TO_MAKE_ROOM = 8,
+    PERCENT_TO_TRY_ANOTHER = 25,
+};
+
+/* How much of a page must come free before an attempt that failed is repeated. */
+enum { PERCENT_TO_RETRY = 2 };
+
+/* The last page in the order that has anything staying. */
 typedef struct candidate {
     ag_layout_page *page;
-    int64_t spare; /* their free area, less what stays on the page */
-    int64_t capacity;
+    int64_t capacity; /* of the pages before it */
+    int64_t spare;    /* what they would have left */
 } candidate;
 
 static candidate emptiest(const ag_layout *layout)
@@ -23,35 +33,44 @@ static candidate emptiest(const ag_layout *layout)
         if (!page->staying)
             continue;
         int64_t before = found.page ? ag_page_area(found.page) : 0;
-        found = (candidate){page, found.spare + before - page->staying, found.capacity + before};
+        found = (candidate){page, found.capacity + before, found.spare + before - page->staying};
     }
     return found;
+}
+
+static bool spares(const candidate *source, int percent)
+{
+    return source->spare * 100 >= source->capacity * percent;
+}
+
+static bool may_hope(const ag_layout *layout, const candidate *source, int percent)
+{
+    return layout->left.thorough || (layout->credit > 0 && spares(source, percent));
 }
 
 static bool move_off(ag_layout *layout, const ag_layout_page *page, ag_layout_block block)
 {
     ag_search search = {.size = ag_inset_size(ag_block_place(&layout->store, block)),
-                        .moving = true,
-                        .except = {page}};
+                        .skip_drained = true,
+                        .except = page};
     ag_fit fit;
     return ag_choose(layout, &search, &fit) && ag_add_move(layout, block, &fit);
 }
 
 static bool make_room(ag_layout *layout, const candidate *source, ag_layout_block block)
 {
+    static const ag_diligence quick = {.seeds = 4, .slides = 1, .prospects = 2, .dearest = 2};
+    static const ag_diligence thorough = {.seeds = 32, .slides = 3, .prospects = 4, .dearest = 4};
     ag_inset place = ag_block_place(&layout->store, block);
-    bool thorough = layout->left.thorough;
     ag_survey survey = {
         .size = ag_inset_size(place),
-        .except = source->page,
+        .diligence = layout->left.thorough ? thorough : quick,
         .largest_evicted = ag_inset_area(place) - 1,
-        .dearest = thorough ? 4 : 2,
-        .seeds = thorough ? 32 : 4,
-        .prospects = thorough ? 4 : 2,
+        .evacuating = true,
+        .except = source->page,
     };
-    if (!thorough && (layout->credit <= 0 || source->spare < source->capacity * 0.08))
-        return false;
-    return ag_open_window_for(layout, &survey, block);
+    return may_hope(layout, source, PERCENT_TO_MAKE_ROOM) &&
+           ag_open_window_for(layout, &survey, block);
 }
 
 static bool guests_wait_on(const ag_layout *layout, const ag_layout_page *page)
@@ -62,17 +81,16 @@ static bool guests_wait_on(const ag_layout *layout, const ag_layout_page *page)
     return false;
 }
 
-static void give_up(ag_layout *layout, const candidate *source, uint32_t blocker)
+static void give_up(ag_layout *layout, const candidate *source, uint32_t blocker_area)
 {
     ag_layout_page *page = source->page;
     if (guests_wait_on(layout, page))
         return;
     /* With so much room elsewhere, the next page may do better, and may even go into this one. */
-    if (!page->stuck && (layout->credit > 0 || layout->left.thorough) &&
-        source->spare > source->capacity * 0.25)
-        page->stuck = blocker;
+    if (!page->stuck && spares(source, PERCENT_TO_TRY_ANOTHER) && may_hope(layout, source, 0))
+        page->stuck = blocker_area;
     else
-        layout->evacuate_after = layout->freed + ag_page_area(page) * 0.02 + 1;
+        layout->evacuate_after = layout->freed + 1 + ag_page_area(page) / 100 * PERCENT_TO_RETRY;
 }
 
 static void empty_page(ag_layout *layout, const candidate *source)
@@ -82,12 +100,14 @@ static void empty_page(ag_layout *layout, const candidate *source)
     for (size_t i = listing.first; i < listing.end; i++) {
         ag_layout_block block = ag_listed(layout, i);
         uint32_t area = ag_inset_area(ag_block_place(&layout->store, block));
+        if (ag_block_state_of(&layout->store, block) != AG_LIVE)
+            continue; /* a window for an earlier one has moved it */
         if (!ag_budget_allows(layout, area))
             break;
         if (move_off(layout, page, block) || make_room(layout, source, block))
             continue;
-        /* Only a whole plan's search shows that the block is stuck. */
-        if (ag_may_search(layout) || !layout->move_count)
+        /* A search that was cut short shows nothing, unless it had the whole plan to itself. */
+        if (!layout->out_of_memory && (ag_may_search(layout) || !layout->move_count))
             give_up(layout, source, area);
         break;
     }
@@ -96,15 +116,16 @@ static void empty_page(ag_layout *layout, const candidate *source)
 
 bool ag_evacuate(ag_layout *layout)
 {
+    bool thorough = layout->left.thorough;
     for (bool first = true;; first = false) {
         candidate source = emptiest(layout);
-        int64_t margin = layout->left.thorough ? 0 : source.capacity * 0.04;
-        if (!source.page || source.page->pinned_count || source.spare < margin)
+        if (!source.page || source.page->pinned_count ||
+            !spares(&source, thorough ? 0 : PERCENT_TO_START) || source.spare < 0)
             return !first;
-        if (layout->freed < layout->evacuate_after)
+        if (layout->freed < layout->evacuate_after && !thorough)
             return true;
         empty_page(layout, &source);
-        if (source.page->staying || (layout->move_count >= MOST_MOVES && !layout->left.thorough))
+        if (source.page->staying || (layout->move_count >= MOST_MOVES && !thorough))
             return true;
     }
 }

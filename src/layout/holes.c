@@ -1,6 +1,7 @@
 #include "layout/holes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { BUCKET_BYTES = AG_BUCKET_HOLES * sizeof(ag_inset) };
 
@@ -71,14 +72,22 @@ static inline bool gather(const ag_holes *set, ag_heap *heap, size_t index, ag_i
         !AG_GROW(heap, nearby->slots, nearby->slot_capacity, count + AG_BUCKET_HOLES))
         return false;
     ag_inset *found = nearby->holes.items;
-    for (size_t first = 0; first < bucket->count; first += AG_SCAN_MOST)
-        AG_EACH_BIT(bit, ag_scan_holding(bucket->holes + first, bucket->count - first, halo))
-        {
-            found[count] = bucket->holes[first + bit];
-            nearby->slots[count++] = (uint32_t)(index * AG_BUCKET_HOLES + first + bit);
-        }
+    const ag_inset *holes = bucket->holes;
+    size_t hole_count = bucket->count;
+    AG_EACH_HOLDING(i, holes, hole_count, halo) {
+        found[count] = holes[i];
+        nearby->slots[count++] = (uint32_t)(index * AG_BUCKET_HOLES + i);
+    }
     nearby->holes.count = count;
     return true;
+}
+
+static void prefer_nearer(const ag_holes *set, size_t index, ag_inset place, int *nearest,
+                          size_t *home)
+{
+    int away = distance(set->buckets[index].centre, place);
+    *home = away < *nearest ? index : *home;
+    *nearest = AG_MIN(*nearest, away);
 }
 
 bool ag_holes_near(const ag_holes *set, ag_heap *heap, ag_inset place, ag_nearby *nearby)
@@ -88,22 +97,14 @@ bool ag_holes_near(const ag_holes *set, ag_heap *heap, ag_inset place, ag_nearby
     if (set->bucket_count == 1)
         return gather(set, heap, 0, halo, nearby);
     int nearest = INT32_MAX;
-    for (size_t first = 0; first < set->bucket_count; first += AG_SCAN_MOST)
-        AG_EACH_BIT(bit, ag_scan_holding(set->bounds + first, set->bucket_count - first, halo))
-        {
-            if (!gather(set, heap, first + bit, halo, nearby))
-                return false;
-            int away = distance(set->buckets[first + bit].centre, place);
-            nearby->home = away < nearest ? first + bit : nearby->home;
-            nearest = AG_MIN(nearest, away);
-        }
-    if (nearest != INT32_MAX)
-        return true;
-    for (size_t i = 0; i < set->bucket_count; i++) {
-        int away = distance(set->buckets[i].centre, place);
-        nearby->home = away < nearest ? i : nearby->home;
-        nearest = AG_MIN(nearest, away);
+    AG_EACH_HOLDING(i, set->bounds, set->bucket_count, halo) {
+        if (!gather(set, heap, i, halo, nearby))
+            return false;
+        prefer_nearer(set, i, place, &nearest, &nearby->home);
     }
+    if (nearest == INT32_MAX)
+        for (size_t i = 0; i < set->bucket_count; i++)
+            prefer_nearer(set, i, place, &nearest, &nearby->home);
     return true;
 }
 
@@ -185,30 +186,40 @@ static void drop_if_empty(ag_holes *set, size_t index)
     set->buckets[set->bucket_count] = spare;
 }
 
-bool ag_holes_replace(ag_holes *set, ag_heap *heap, const ag_nearby *nearby, size_t removed,
-                      const ag_insets *added)
+static void add_to_bucket(ag_holes *set, size_t index, const ag_insets *added)
 {
-    ag_bucket *home = &set->buckets[nearby->home];
-    if (home->count + added->count > AG_BUCKET_HOLES &&
-        !reserve_buckets(set, heap, 1 + added->count / (AG_BUCKET_HOLES / 2)))
+    ag_bucket *bucket = &set->buckets[index];
+    for (size_t i = 0; i < added->count; i++) {
+        if (bucket->count == AG_BUCKET_HOLES)
+            split(set, index);
+        bucket->holes[bucket->count++] = added->items[i];
+        set->bounds[index] = ag_inset_join(set->bounds[index], added->items[i]);
+        ag_misses_refute(&bucket->misses, ag_inset_size(added->items[i]));
+    }
+    bucket->added += (uint32_t)added->count;
+    if (bucket->added > AG_BUCKET_HOLES / 2)
+        tighten(set, index);
+}
+
+bool ag_holes_replace(ag_holes *set, ag_heap *heap, const ag_nearby *nearby, size_t removed,
+                      const ag_insets *added, bool grown)
+{
+    bool may_split = set->buckets[nearby->home].count + added->count > AG_BUCKET_HOLES;
+    if (may_split && !reserve_buckets(set, heap, 1 + added->count / (AG_BUCKET_HOLES / 2)))
         return false;
-    home = &set->buckets[nearby->home];
     for (size_t i = removed; i--;)
         remove_slot(set, nearby->slots[i]);
-    for (size_t i = 0; i < added->count; i++) {
-        ag_inset hole = added->items[i];
-        if (home->count == AG_BUCKET_HOLES)
-            split(set, nearby->home);
-        home->holes[home->count++] = hole;
-        set->bounds[nearby->home] = ag_inset_join(set->bounds[nearby->home], hole);
-        ag_misses_refute(&home->misses, ag_inset_size(hole));
-        ag_misses_refute(&set->misses, ag_inset_size(hole));
-    }
-    if (set->bucket_count == 1)
+    for (size_t i = 0; grown && i < added->count; i++)
+        ag_misses_refute(&set->misses, ag_inset_size(added->items[i]));
+    if (set->bucket_count == 1 && !may_split) {
+        /* A lone bucket needs no bounds, and has the set's misses. */
+        ag_bucket *only = set->buckets;
+        memcpy(only->holes + only->count, added->items, added->count * sizeof *added->items);
+        only->count += (uint32_t)added->count;
+        only->misses = set->misses;
         return true;
-    home->added += (uint32_t)added->count;
-    if (home->added > AG_BUCKET_HOLES / 2 && home->count)
-        tighten(set, nearby->home);
+    }
+    add_to_bucket(set, nearby->home, added);
     for (size_t i = removed; i--;)
         drop_if_empty(set, nearby->slots[i] / AG_BUCKET_HOLES);
     return true;
@@ -229,7 +240,7 @@ size_t ag_bucket_fitting(ag_bucket *bucket, ag_size size, ag_inset *found)
     size_t count = 0;
     for (size_t first = 0; first < bucket->count; first += AG_SCAN_MOST)
         AG_EACH_BIT(bit, ag_scan_fitting(bucket->holes + first, bucket->count - first, size))
-    found[count++] = bucket->holes[first + bit];
+            found[count++] = bucket->holes[first + bit];
     if (!count)
         ag_misses_add(&bucket->misses, least_miss(bucket, size));
     return count;

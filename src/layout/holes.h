@@ -54,9 +54,10 @@ void ag_holes_release(ag_holes *set, ag_heap *heap);
 bool ag_holes_reset(ag_holes *set, ag_heap *heap, ag_inset only);
 /* Finds the holes that overlap or touch `place`. */
 bool ag_holes_near(const ag_holes *set, ag_heap *heap, ag_inset place, ag_nearby *nearby);
-/* Removes the holes in the first `removed` slots of `nearby`, and adds `added`. */
+/* Removes the holes in the first `removed` slots of `nearby`, and adds `added`. Unless they have
+ * `grown`, each of those is part of one that is removed. */
 bool ag_holes_replace(ag_holes *set, ag_heap *heap, const ag_nearby *nearby, size_t removed,
-                      const ag_insets *added);
+                      const ag_insets *added, bool grown);
 
 /* Lists the holes of one bucket that `size` fits. `found` has room for AG_BUCKET_HOLES. */
 size_t ag_bucket_fitting(ag_bucket *bucket, ag_size size, ag_inset *found);

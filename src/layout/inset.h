@@ -8,6 +8,13 @@
 
 #include "base/geometry.h"
 
+#if defined(__x86_64__) && defined(__SSE2__) && !defined(AG_NO_SSE2)
+#define AG_SSE2 1
+#include <emmintrin.h>
+#else
+#define AG_SSE2 0
+#endif
+
 typedef uint64_t ag_inset;
 
 typedef struct ag_size {
@@ -32,9 +39,25 @@ static inline int ag_inset_lane(ag_inset inset, int side)
     return (uint16_t)(inset >> 16 * side);
 }
 
+static inline uint64_t ag_lane_mask(int side)
+{
+    return UINT64_C(0xffff) << 16 * side;
+}
+
+/* A set of sides is their lanes' sign bits. */
+static inline bool ag_has_side(uint64_t sides, int side)
+{
+    return sides >> (16 * side + 15) & 1;
+}
+
+static inline uint64_t ag_opposite_sides(uint64_t lanes)
+{
+    return lanes << 32 | lanes >> 32;
+}
+
 static inline ag_inset ag_inset_with(ag_inset inset, int side, int lane)
 {
-    return (inset & ~(UINT64_C(0xffff) << 16 * side)) | (uint64_t)lane << 16 * side;
+    return (inset & ~ag_lane_mask(side)) | (uint64_t)lane << 16 * side;
 }
 
 /* Along the axis of `side`. */
@@ -68,6 +91,17 @@ static inline uint32_t ag_size_area(ag_size size)
     return (uint32_t)(size.width * size.height);
 }
 
+static inline ag_size ag_size_turned(ag_size size)
+{
+    return (ag_size){size.height, size.width};
+}
+
+/* The least size that is more than one part in `parts` of each side. */
+static inline ag_size ag_size_part(ag_size size, int parts)
+{
+    return (ag_size){1 + size.width / parts, 1 + size.height / parts};
+}
+
 static inline bool ag_size_equal(ag_size a, ag_size b)
 {
     return a.width == b.width && a.height == b.height;
@@ -94,19 +128,26 @@ static inline ag_rect ag_inset_rect(ag_inset inset)
 /* Where `size` starts in a corner of `inset`. Bit 0 of `corner` is right, and bit 1 is bottom. */
 static inline int ag_corner_x(ag_inset inset, ag_size size, int corner)
 {
-    return corner & 1 ? ag_inset_edge(inset, AG_RIGHT) - size.width : ag_inset_edge(inset, AG_LEFT);
+    return (corner & 1) ? ag_inset_edge(inset, AG_RIGHT) - size.width
+                        : ag_inset_edge(inset, AG_LEFT);
 }
 
 static inline int ag_corner_y(ag_inset inset, ag_size size, int corner)
 {
-    return corner & 2 ? ag_inset_edge(inset, AG_BOTTOM) - size.height
-                      : ag_inset_edge(inset, AG_TOP);
+    return (corner & 2) ? ag_inset_edge(inset, AG_BOTTOM) - size.height
+                        : ag_inset_edge(inset, AG_TOP);
 }
 
 /* The sign bit of each lane in which `a` is at most `b`. */
 static inline uint64_t ag_inset_at_most(ag_inset a, ag_inset b)
 {
     return ((b | AG_LANE_SIGNS) - a) & AG_LANE_SIGNS;
+}
+
+/* The sign bit of each side on which `a` reaches further than `b`. */
+static inline uint64_t ag_inset_beyond(ag_inset a, ag_inset b)
+{
+    return ag_inset_at_most(b, a) ^ AG_LANE_SIGNS;
 }
 
 static inline bool ag_inset_holds(ag_inset outer, ag_inset inner)
@@ -117,7 +158,7 @@ static inline bool ag_inset_holds(ag_inset outer, ag_inset inner)
 /* The rectangle turned inside out: whatever holds this overlaps `inset`. */
 static inline ag_inset ag_inset_inverse(ag_inset inset)
 {
-    return ~(inset << 32 | inset >> 32) & ~AG_LANE_SIGNS;
+    return ~ag_opposite_sides(inset) & ~AG_LANE_SIGNS;
 }
 
 /* Whatever holds this overlaps `inset` or touches it, if only at a corner. */
@@ -132,17 +173,32 @@ static inline bool ag_inset_overlap(ag_inset a, ag_inset b)
     return ag_inset_holds(a, ag_inset_inverse(b));
 }
 
+#if AG_SSE2
+static inline __m128i ag_inset_vector(ag_inset inset)
+{
+    return _mm_cvtsi64_si128((long long)inset);
+}
+#endif
+
 /* The intersection, if they overlap. */
 static inline ag_inset ag_inset_meet(ag_inset a, ag_inset b)
 {
+#if AG_SSE2
+    return (ag_inset)_mm_cvtsi128_si64(_mm_max_epi16(ag_inset_vector(a), ag_inset_vector(b)));
+#else
     uint64_t signs = ag_inset_at_most(a, b);
     return a ^ ((a ^ b) & (signs - (signs >> 15)));
+#endif
 }
 
 /* The smallest rectangle around both. */
 static inline ag_inset ag_inset_join(ag_inset a, ag_inset b)
 {
+#if AG_SSE2
+    return (ag_inset)_mm_cvtsi128_si64(_mm_min_epi16(ag_inset_vector(a), ag_inset_vector(b)));
+#else
     return a ^ b ^ ag_inset_meet(a, b);
+#endif
 }
 
 #endif

@@ -39,6 +39,7 @@ ag_status ag_layout_open_page(ag_layout *layout, uint32_t page, uint32_t width, 
     if (!layout->pages[page])
         return AG_OUT_OF_MEMORY;
     layout->order[layout->order_count++] = layout->pages[page];
+    layout->most_pages = AG_MAX(layout->most_pages, layout->order_count);
     layout->capacity += (uint64_t)width * height;
     return AG_OK;
 }
@@ -87,8 +88,7 @@ void ag_sort_pages(ag_layout *layout)
         staying += page->staying;
     }
     layout->order_stale = false;
-    layout->crowded =
-        layout->order_count >= layout->config.max_pages && staying > layout->capacity * 0.5;
+    layout->crowded = ag_at_cap(layout) && staying > layout->capacity / 2;
 }
 
 uint64_t ag_layout_rank(uint32_t width, uint32_t height)
@@ -105,51 +105,48 @@ bool ag_occupy(ag_layout *layout, const ag_fit *fit, ag_layout_spot *spot)
     return ag_had_memory(layout, block);
 }
 
-static void note_size(ag_demand *demand, ag_size size)
-{
-    if (ag_size_area(size) > ag_size_area(demand->largest))
-        demand->largest = size;
-}
-
-static bool find_place(ag_layout *layout, ag_search *search, ag_fit *fit)
+static bool find_place(ag_layout *layout, ag_search search, ag_fit *fit)
 {
     if (!layout->window_count)
-        return ag_choose(layout, search, fit);
-    if (ag_find_own_window(layout, search->size, fit) || ag_choose(layout, search, fit))
+        return ag_choose(layout, &search, fit);
+    /* To land on a page that is being emptied would undo more than to spoil a window. */
+    for (size_t i = 0; i < layout->window_count; i++)
+        if (layout->windows[i].evacuating)
+            search.except = layout->windows[i].guest_site.page;
+    if (ag_find_own_window(layout, search.size, search.may_rotate, fit) ||
+        ag_choose(layout, &search, fit))
         return true;
-    search->into_windows = true;
-    return ag_choose(layout, search, fit);
+    search.into_windows = true;
+    search.except = NULL;
+    return ag_choose(layout, &search, fit);
 }
 
 ag_status ag_layout_place(ag_layout *layout, uint32_t width, uint32_t height, bool may_rotate,
                           ag_layout_spot *spot)
 {
-    ag_search search = {.size = {(int)width, (int)height}, .may_rotate = may_rotate};
+    ag_search search = {{(int)width, (int)height}, may_rotate, .adding = true};
     ag_fit fit;
     layout->out_of_memory = false;
     if (layout->order_stale)
         ag_sort_pages(layout);
-    if (!find_place(layout, &search, &fit) || layout->out_of_memory ||
+    if (!find_place(layout, search, &fit) || layout->out_of_memory ||
         !ag_occupy(layout, &fit, spot))
         return layout->out_of_memory ? AG_OUT_OF_MEMORY : AG_FULL;
     if (layout->window_count)
         ag_close_windows_over(layout, fit.site);
     spot->rotated = spot->rect.width != width;
-    layout->demand.added += ag_size_area(search.size);
-    note_size(&layout->demand, search.size);
+    ag_demand_add(&layout->demand, search.size);
     return AG_OK;
 }
 
 void ag_layout_want(ag_layout *layout, uint32_t width, uint32_t height, bool waiting)
 {
-    ag_demand *demand = &layout->demand;
     ag_size size = {(int)width, (int)height};
-    note_size(demand, size);
-    demand->short_eras = 2;
-    if (waiting && demand->waiting_count < AG_MAX_WAITING)
-        demand->waiting[demand->waiting_count++] = size;
-    if (waiting)
-        layout->quiet_plans = 0;
+    /* The caller refuses what can never fit, so this one is meant to be rotated. */
+    if (layout->order_count && !ag_size_holds(ag_inset_size(layout->order[0]->whole), size))
+        size = ag_size_turned(size);
+    if (ag_demand_want(&layout->demand, size, waiting))
+        ag_renew_patience(layout);
 }
 
 static void wake(ag_layout *layout)
@@ -166,18 +163,21 @@ void ag_layout_settle(ag_layout *layout, ag_layout_block block, uint32_t owner, 
 
 void ag_layout_retire(ag_layout *layout, ag_layout_block block)
 {
-    const ag_sheet *sheet = ag_block_sheet(&layout->store, block);
-    ag_block_state state = ag_sheet_state(sheet, block % AG_SHEET_BLOCKS);
+    ag_block_state state = ag_block_state_of(&layout->store, block);
     /* The two ends of a move are no change of the caller's. */
     if (state != AG_ARRIVING && state < AG_LEAVING)
-        layout->demand.removed += ag_inset_area(sheet->places[block % AG_SHEET_BLOCKS]);
+        layout->demand.removed += ag_inset_area(ag_block_place(&layout->store, block));
     ag_block_set(&layout->store, block, AG_RETIRED, 0);
     layout->order_stale = true;
 }
 
 void ag_layout_free(ag_layout *layout, ag_layout_block block)
 {
-    layout->freed += ag_inset_area(ag_block_place(&layout->store, block));
+    uint32_t area = ag_inset_area(ag_block_place(&layout->store, block));
+    /* Nor is an add that is taken back, as the rest of a group is each time that one misfits. */
+    if (ag_block_state_of(&layout->store, block) == AG_ARRIVING)
+        layout->demand.added -= AG_MIN(layout->demand.added, area);
+    layout->freed += area;
     wake(layout);
     ag_block_free(&layout->store, block);
 }

@@ -1,5 +1,7 @@
 layout_sources = files(
   'choose.c',
+  'contact.c',
+  'demand.c',
   'evacuate.c',
   'headroom.c',
   'holes.c',

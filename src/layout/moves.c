@@ -23,7 +23,7 @@ bool ag_add_move(ag_layout *layout, ag_layout_block from, const ag_fit *to)
         return false;
     ag_block_set(&layout->store, from, AG_LEAVING, move->owner);
     layout->move_count++;
-    layout->left.effort -= 40;
+    layout->left.effort -= AG_EFFORT_OF_MOVE;
     spend(layout, ag_inset_area(to->site.place));
     return true;
 }
@@ -34,7 +34,7 @@ void ag_keep_moves(ag_layout *layout, size_t count)
         const ag_layout_move *move = &layout->moves[--layout->move_count];
         ag_block_free(&layout->store, move->to.block);
         ag_block_set(&layout->store, move->from, AG_LIVE, move->owner);
-        layout->left.effort -= 60;
+        layout->left.effort -= AG_EFFORT_OF_MOVE;
         spend(layout, -(int64_t)ag_rect_area(move->to.rect));
     }
 }
@@ -77,16 +77,29 @@ ag_listing ag_list_movable(ag_layout *layout, ag_site site, ag_listing_order ord
         if (!ag_had_memory(layout, AG_GROW(ag_layout_heap(layout), list->items, list->capacity,
                                            list->count + AG_SHEET_BLOCKS)))
             break;
-        AG_EACH_BIT(slot, sheet->movable & ag_sheet_overlapping(sheet, site.place))
-        {
+        AG_EACH_BIT(slot, sheet->movable & ag_sheet_overlapping(sheet, site.place)) {
             ag_inset place = sheet->places[slot];
             uint64_t key = order == AG_LARGEST_FIRST ? size_key(place) : (uint32_t)place;
             list->items[list->count++] = key << 32 | ag_sheet_block(sheet, slot);
         }
-        layout->left.effort -= 2;
+        layout->left.effort -= AG_EFFORT_OF_SCAN;
     }
     if (list->count > first)
         sort_descending(list->items + first, list->count - first);
-    layout->left.effort -= 3 * (int64_t)(list->count - first);
+    layout->left.effort -= AG_EFFORT_OF_SCAN * (int64_t)(list->count - first);
     return (ag_listing){first, list->count};
+}
+
+bool ag_list_large(ag_layout *layout, const ag_layout_page *page, ag_size least)
+{
+    ag_insets *list = &layout->obstacles;
+    for (const ag_sheet *sheet = page->sheets; sheet; sheet = sheet->next) {
+        if (!ag_had_memory(layout,
+                           ag_insets_reserve(list, ag_layout_heap(layout), AG_SHEET_BLOCKS)))
+            return false;
+        AG_EACH_BIT(slot, sheet->movable & ag_scan_fitting(sheet->places, AG_SHEET_BLOCKS, least))
+            list->items[list->count++] = sheet->places[slot];
+        layout->left.effort -= 2 * AG_EFFORT_OF_SCAN;
+    }
+    return true;
 }

@@ -31,6 +31,9 @@ typedef enum ag_listing_order { AG_LARGEST_FIRST, AG_LOWEST_FIRST } ag_listing_o
 /* The movable blocks that overlap a site. Unless the plan is thorough, there is a limit to them. */
 ag_listing ag_list_movable(ag_layout *layout, ag_site site, ag_listing_order order);
 
+/* Appends to `layout->obstacles` the movable blocks of at least that size. */
+bool ag_list_large(ag_layout *layout, const ag_layout_page *page, ag_size least);
+
 static inline ag_layout_block ag_listed(const ag_layout *layout, size_t index)
 {
     return (ag_layout_block)layout->listed.items[index];

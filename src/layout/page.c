@@ -136,7 +136,7 @@ static bool cut_run(ag_page_store *store, ag_layout_page *page)
 
 bool ag_page_catch_up(ag_page_store *store, ag_layout_page *page)
 {
-    if (page->lost || page->vacated_count > page->block_count * 1)
+    if (page->lost || page->vacated_count > page->block_count)
         return start_again(store, page);
     return cut_run(store, page) && give_vacated(store, page);
 }

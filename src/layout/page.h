@@ -104,6 +104,11 @@ static inline ag_block_state ag_sheet_state(const ag_sheet *sheet, uint64_t slot
     return (ag_block_state)(sheet->tags[slot] >> AG_OWNER_BITS);
 }
 
+static inline ag_block_state ag_block_state_of(const ag_page_store *store, ag_layout_block block)
+{
+    return ag_sheet_state(ag_block_sheet(store, block), block % AG_SHEET_BLOCKS);
+}
+
 static inline ag_layout_block ag_sheet_block(const ag_sheet *sheet, uint64_t slot)
 {
     return sheet->number * AG_SHEET_BLOCKS + (uint32_t)slot;

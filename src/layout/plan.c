@@ -1,42 +1,30 @@
 /* Makes plans out of the planners, and decides what they may spend. */
-#include "layout/choose.h"
 #include "layout/moves.h"
 #include "layout/planners.h"
 #include "layout/windows.h"
 
 enum {
-    MOST_QUIET_PLANS = 64, /* after so many without a change or a move, planning rests */
-    MOST_CALM_PLANS = 24,  /* after so many without a change, no more adds are expected */
+    MOST_CALM_PLANS = 24,  /* after so many without an add or a remove, no more are expected */
+    MOST_QUIET_PLANS = 64, /* after so many without any event at all, planning rests */
     SAVING_ROUNDS = 40,
     ALL_ROUNDS = 56,
 };
 
-static void end_era_if_due(ag_layout *layout)
-{
-    ag_demand *demand = &layout->demand;
-    demand->era_area += demand->added;
-    if (!demand->era_area || demand->era_area < layout->capacity)
-        return;
-    demand->era_area = 0;
-    demand->largest_before = demand->largest;
-    demand->largest = (ag_size){0};
-    demand->short_eras -= demand->short_eras > 0;
-}
+/* Credit, for each hundred cells added or removed. */
+enum { CREDIT = 25, CREDIT_WHEN_SHORT = 90 };
+
+static const ag_allowance without_limit = {INT64_MAX / 2, INT64_MAX / 2, .thorough = true};
 
 static void earn(ag_layout *layout)
 {
-    ag_demand *demand = &layout->demand;
-    int64_t capacity = (int64_t)layout->capacity,
-            changed = (int64_t)(demand->added + demand->removed);
+    int64_t changed = (int64_t)ag_demand_collect(&layout->demand, layout->capacity);
     layout->calm_plans = changed ? 0 : AG_MIN(layout->calm_plans + 1, MOST_CALM_PLANS);
     if (!changed)
         return;
-    int64_t credit = layout->credit + (demand->short_eras ? changed * 0.9 : changed * 0.25);
-    layout->credit = AG_MAX(AG_MIN(credit, capacity), -capacity);
-    layout->patience = 8 * capacity;
-    layout->quiet_plans = 0;
-    end_era_if_due(layout);
-    demand->added = demand->removed = 0;
+    int64_t most = (int64_t)layout->capacity;
+    layout->credit += changed * (layout->demand.short_eras ? CREDIT_WHEN_SHORT : CREDIT) / 100;
+    layout->credit = AG_MAX(AG_MIN(layout->credit, most), -most);
+    ag_renew_patience(layout);
 }
 
 static void begin(ag_layout *layout, ag_allowance allowance)
@@ -55,33 +43,40 @@ static ag_status finish(ag_layout *layout, ag_layout_plan *plan)
         return AG_OUT_OF_MEMORY;
     }
     *plan = (ag_layout_plan){layout->moves, layout->move_count};
+    layout->demand.waited_count = layout->demand.waiting_count;
     layout->demand.waiting_count = 0;
-    layout->quiet_plans =
-        layout->move_count ? 0 : layout->quiet_plans + (layout->quiet_plans < MOST_QUIET_PLANS);
+    layout->quiet_plans = plan->count ? 0 : AG_MIN(layout->quiet_plans + 1, MOST_QUIET_PLANS);
     return AG_OK;
+}
+
+static void plan_ahead(ag_layout *layout)
+{
+    size_t moves = layout->move_count;
+    ag_evacuate(layout);
+    if (layout->move_count == moves && layout->calm_plans < MOST_CALM_PLANS)
+        ag_keep_holes_ready(layout);
 }
 
 ag_status ag_layout_plan_frame(ag_layout *layout, uint64_t budget, ag_layout_plan *plan)
 {
-    begin(layout, (ag_allowance){(int64_t)AG_MIN(budget, INT64_MAX), AG_FRAME_EFFORT, false});
-    if (layout->window_count)
-        ag_tend_windows(layout);
-    if (layout->quiet_plans < MOST_QUIET_PLANS || layout->window_count)
-        ag_serve_waiting(layout);
-    if (layout->quiet_plans < MOST_QUIET_PLANS && !layout->demand.waiting_count &&
-        !ag_evacuate(layout) && layout->calm_plans < MOST_CALM_PLANS)
-        ag_keep_holes_ready(layout);
+    begin(layout,
+          (ag_allowance){(int64_t)AG_MIN(budget, INT64_MAX / 2), .effort = AG_EFFORT_OF_FRAME});
+    uint32_t served = ag_review_windows(layout);
+    ag_tend_windows(layout);
+    if (layout->quiet_plans < MOST_QUIET_PLANS && layout->demand.waiting_count)
+        ag_serve_waiting(layout, served);
+    else if (layout->quiet_plans < MOST_QUIET_PLANS)
+        plan_ahead(layout);
     return finish(layout, plan);
 }
 
 static void save_pages(ag_layout *layout)
 {
-    layout->evacuate_after = 0;
-    bool area_allows = ag_evacuate(layout);
-    /* The page may only have been marked as stuck, so that another is next. */
-    if (area_allows && !layout->move_count)
-        area_allows = ag_evacuate(layout);
-    if (area_allows && !layout->move_count)
+    if (!ag_evacuate(layout) || layout->move_count)
+        return;
+    /* The page may have been found stuck, so that another is now the last. */
+    ag_sort_pages(layout);
+    if (ag_evacuate(layout) && !layout->move_count)
         ag_tidy(layout, SIZE_MAX);
 }
 
@@ -93,7 +88,7 @@ static void gather_free_space(ag_layout *layout)
 }
 
 /* The two stages would undo each other's work, so each runs once, for a limited number of rounds.
- */
+ * Returns the next round. */
 static uint32_t plan_round(ag_layout *layout, uint32_t round)
 {
     if (round < SAVING_ROUNDS) {
@@ -107,7 +102,7 @@ static uint32_t plan_round(ag_layout *layout, uint32_t round)
 
 ag_status ag_layout_plan_thorough(ag_layout *layout, ag_layout_plan *plan)
 {
-    begin(layout, (ag_allowance){INT64_MAX / 2, INT64_MAX / 2, true});
+    begin(layout, without_limit);
     for (size_t i = layout->window_count; i--;)
         if (layout->windows[i].use != AG_FOR_GUEST || layout->thorough_round >= SAVING_ROUNDS)
             ag_close_window(layout, i);
@@ -123,12 +118,11 @@ ag_status ag_layout_plan_thorough(ag_layout *layout, ag_layout_plan *plan)
 ag_status ag_layout_plan_transfer(ag_layout *layout, uint32_t from, uint32_t to,
                                   ag_layout_plan *plan)
 {
-    ag_layout_page *source = layout->pages[from], *target = layout->pages[to];
-    if (source->staying > ag_page_area(target))
+    if (layout->pages[from]->staying > ag_page_area(layout->pages[to]))
         return AG_FULL;
-    begin(layout, (ag_allowance){INT64_MAX / 2, INT64_MAX / 2, true});
+    begin(layout, without_limit);
     while (layout->window_count)
         ag_close_window(layout, 0);
-    bool done = ag_transfer(layout, source, target);
-    return !done && !layout->out_of_memory ? AG_FULL : finish(layout, plan);
+    bool done = ag_transfer(layout, layout->pages[from], layout->pages[to]);
+    return done || layout->out_of_memory ? finish(layout, plan) : AG_FULL;
 }

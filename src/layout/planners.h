@@ -9,8 +9,12 @@ bool ag_evacuate(ag_layout *layout);
 /* Moves to fuller pages whatever of the emptiest fits there, and returns that page. */
 ag_layout_page *ag_drain_emptiest(ag_layout *layout);
 
-/* At the cap: makes holes for the adds that wait, and keeps some ready for those to come. */
-void ag_serve_waiting(ag_layout *layout);
+/* Closes the windows that nothing wants any more. Returns a bit for each add that waits and has
+ * one. */
+uint32_t ag_review_windows(ag_layout *layout);
+/* Makes holes for the other adds that wait. */
+void ag_serve_waiting(ag_layout *layout, uint32_t served);
+/* At the cap, keeps holes clear for the largest adds to be expected. */
 void ag_keep_holes_ready(ag_layout *layout);
 
 /* Moves loose blocks, from the next few sheets, to where they touch more. */

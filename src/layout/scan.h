@@ -12,6 +12,15 @@ enum { AG_SCAN_STEP = 16, AG_SCAN_MOST = 64 };
     for (uint64_t bit##_rest = (mask), bit;                                                        \
          bit##_rest && ((bit) = ag_lowest_bit(bit##_rest), true); bit##_rest &= bit##_rest - 1)
 
+/* Runs the body with `index` as each of `count` items that holds `probe`, in order. */
+#define AG_EACH_HOLDING(index, items, count, probe)                                                \
+    for (size_t index##_first = 0, index = 0; index##_first < (count);                             \
+         index##_first += AG_SCAN_MOST)                                                            \
+        for (uint64_t index##_rest =                                                               \
+                 ag_scan_holding((items) + index##_first, (count)-index##_first, probe);           \
+             index##_rest && ((index) = index##_first + ag_lowest_bit(index##_rest), true);        \
+             index##_rest &= index##_rest - 1)
+
 static inline uint32_t ag_lowest_bit(uint64_t mask)
 {
     return (uint32_t)__builtin_ctzll(mask);
@@ -23,8 +32,7 @@ static inline uint64_t ag_low_bits(size_t count)
     return UINT64_MAX >> (64 - count);
 }
 
-#if defined(__SSE2__) && !defined(AG_PORTABLE_SCAN)
-#include <emmintrin.h>
+#if AG_SSE2
 
 static inline __m128i ag_scan_load(const ag_inset *items)
 {
@@ -144,11 +152,10 @@ static inline int ag_scan_longest(const ag_inset *items, size_t count, int side,
 static inline ag_inset ag_scan_bounds(const ag_inset *items, size_t count)
 {
     ag_inset bounds = items[0];
-    size_t i = 0;
-    for (; i + AG_SCAN_STEP <= count; i += AG_SCAN_STEP)
+    for (; count % AG_SCAN_STEP; count--)
+        bounds = ag_inset_join(bounds, items[count - 1]);
+    for (size_t i = 0; i < count; i += AG_SCAN_STEP)
         bounds = ag_step_bounds(items + i, bounds);
-    for (; i < count; i++)
-        bounds = ag_inset_join(bounds, items[i]);
     return bounds;
 }
 

@@ -7,17 +7,20 @@ void ag_space_work_release(ag_space_work *work)
     ag_free(work->heap, work->limits, work->limit_capacity * sizeof *work->limits);
 }
 
-/* The sides of `hole` such that, if it lost that side's reach, one of `others` would hold it. */
+/* The sides of `hole` that are all that keeps one of `others` from holding it. */
 static inline uint64_t sides_that_set_apart(ag_inset hole, const ag_inset *others, size_t count)
 {
     uint64_t sides = 0;
     for (size_t i = 0; i < count; i++) {
-        uint64_t further = ag_inset_at_most(others[i], hole) ^ AG_LANE_SIGNS;
-        sides |= further & (further - 1) ? 0 : further;
+        uint64_t beyond = ag_inset_beyond(hole, others[i]);
+        sides |= (beyond & (beyond - 1)) ? 0 : beyond;
     }
     return sides;
 }
 
+/* A hole that `taken` overlaps leaves up to four pieces, each with one side pulled back to an edge
+ * of `taken`. Every hole nearby reaches that edge too, so the piece is maximal unless that one side
+ * was all that set the hole apart from another. */
 bool ag_space_take(ag_holes *holes, ag_space_work *work, ag_inset taken)
 {
     ag_nearby *nearby = &work->nearby;
@@ -28,26 +31,23 @@ bool ag_space_take(ag_holes *holes, ag_space_work *work, ag_inset taken)
     ag_inset *near = nearby->holes.items, *made = work->made.items;
     ag_inset inverse = ag_inset_inverse(taken), edges = inverse + AG_LANE_ONES;
     size_t cut = 0, count = 0, near_count = nearby->holes.count;
-    for (size_t first = 0; first < near_count; first += AG_SCAN_MOST)
-        AG_EACH_BIT(bit, ag_scan_holding(near + first, near_count - first, inverse))
-        {
-            ag_inset hole = near[first + bit];
-            uint64_t beyond = ~ag_inset_at_most(taken, hole);
-            uint64_t kept =
-                (beyond << 32 | beyond >> 32) & ~sides_that_set_apart(hole, near, near_count);
-            /* Without branches, since none of them could be predicted. */
-            _Pragma("GCC unroll 4") for (int side = 0; side < AG_SIDES; side++)
-            {
-                made[count] = hole ^ ((hole ^ edges) & UINT64_C(0xffff) << 16 * side);
-                count += kept >> (16 * side + 15) & 1;
-            }
-            nearby->slots[cut++] = nearby->slots[first + bit];
+    AG_EACH_HOLDING(i, near, near_count, inverse) {
+        ag_inset hole = near[i];
+        uint64_t pulled = ag_opposite_sides(ag_inset_beyond(hole, taken)) &
+                          ~sides_that_set_apart(hole, near, near_count);
+        /* Without branches, since none of them could be predicted. */
+#pragma GCC unroll 4
+        for (int side = 0; side < AG_SIDES; side++) {
+            made[count] = hole ^ ((hole ^ edges) & ag_lane_mask(side));
+            count += ag_has_side(pulled, side);
         }
+        nearby->slots[cut++] = nearby->slots[i];
+    }
     work->made.count = count;
-    return ag_holes_replace(holes, work->heap, nearby, cut, &work->made);
+    return ag_holes_replace(holes, work->heap, nearby, cut, &work->made, false);
 }
 
-/* Holds nothing, and ends a list without a test for NULL. */
+/* Ends a list without a test for NULL. It holds nothing. */
 static const ag_limit no_limit = {.most = ~AG_LANE_SIGNS, .next = &no_limit};
 
 /* A new hole overlaps `given`, and what it has beyond each side of `given` lies in an old hole that
@@ -66,7 +66,7 @@ static bool list_limits(ag_space_work *work, ag_inset given)
         work->sides[side] = (ag_limits){own, own + 1};
     }
     for (size_t i = 0; i < near->count; i++) {
-        uint64_t apart = ag_inset_at_most(near->items[i], inverse) ^ AG_LANE_SIGNS;
+        uint64_t apart = ag_inset_beyond(inverse, near->items[i]);
         int facing = (int)ag_lowest_bit(apart) / 16;
         ag_limits *limits = &work->sides[facing ^ 2];
         limits->end->most = ag_inset_with(near->items[i], facing, 0);
@@ -79,7 +79,7 @@ static bool list_limits(ag_space_work *work, ag_inset given)
  * to a hole that reaches further than any limit around it would allow. */
 static inline void rank_limits(ag_limits limits, int side)
 {
-    uint64_t own_lane = UINT64_C(0xffff) << 16 * side;
+    uint64_t own_lane = ag_lane_mask(side);
     for (ag_limit *limit = limits.first; limit < limits.end; limit++)
         limit->inner = limit->next = &no_limit;
     for (ag_limit *limit = limits.first + 1; limit < limits.end; limit++) {
@@ -125,14 +125,16 @@ static inline void close_bar(ag_space_work *work, const ag_limit *left, const ag
             continue;
         for (const ag_limit *bottom = bottoms.first; bottom < bottoms.end; bottom++) {
             ag_inset post = ag_inset_meet(top->most, bottom->most), hole = ag_inset_meet(bar, post);
+            if (!is_possible(hole, ag_inset_join(upper_least, bottom->least)))
+                continue;
             /* A side can only grow if its own limit, alone, is what stops it. */
-            uint64_t by_bar = ~ag_inset_at_most(bar, post), by_post = ~ag_inset_at_most(post, bar);
-            uint64_t grows = (by_bar >> 15 & inner_allows(left, hole)) |
-                             (by_post >> 31 & inner_allows(top, hole)) |
-                             (by_bar >> 47 & inner_allows(right, hole)) |
-                             (by_post >> 63 & inner_allows(bottom, hole));
+            uint64_t by_bar = ag_inset_beyond(post, bar), by_post = ag_inset_beyond(bar, post);
+            bool grows = (ag_has_side(by_post, AG_BOTTOM) && inner_allows(bottom, hole)) ||
+                         (ag_has_side(by_post, AG_TOP) && inner_allows(top, hole)) ||
+                         (ag_has_side(by_bar, AG_RIGHT) && inner_allows(right, hole)) ||
+                         (ag_has_side(by_bar, AG_LEFT) && inner_allows(left, hole));
             *made = hole;
-            made += is_possible(hole, ag_inset_join(upper_least, bottom->least)) & !grows;
+            made += !grows;
         }
     }
     work->made.count = (size_t)(made - work->made.items);
@@ -143,7 +145,8 @@ static bool meet_limits(ag_space_work *work)
     const ag_limits *sides = work->sides;
     size_t per_bar = (size_t)((sides[AG_TOP].end - sides[AG_TOP].first) *
                               (sides[AG_BOTTOM].end - sides[AG_BOTTOM].first));
-    _Pragma("GCC unroll 4") for (int side = 0; side < AG_SIDES; side++)
+#pragma GCC unroll 4
+    for (int side = 0; side < AG_SIDES; side++)
         rank_limits(sides[side], side);
     work->made.count = 0;
     for (const ag_limit *left = sides[AG_LEFT].first; left < sides[AG_LEFT].end; left++)
@@ -174,5 +177,5 @@ bool ag_space_give(ag_holes *holes, ag_space_work *work, ag_inset given)
         nearby->slots[swallowed] = nearby->slots[i];
         swallowed += holders != 0;
     }
-    return ag_holes_replace(holes, work->heap, nearby, swallowed, made);
+    return ag_holes_replace(holes, work->heap, nearby, swallowed, made, true);
 }

@@ -2,9 +2,20 @@
 #ifndef AG_LAYOUT_STATE_H
 #define AG_LAYOUT_STATE_H
 
+#include "layout/demand.h"
 #include "layout/page.h"
 
-enum { AG_MAX_WINDOWS = 16, AG_MAX_WAITING = 4, AG_FRAME_EFFORT = 40000 };
+enum { AG_MAX_WINDOWS = 16 };
+
+/* Work is counted, not timed, so that plans do not depend on the machine. A step is about ten
+ * nanoseconds. */
+enum {
+    AG_EFFORT_OF_SCAN = 3, /* of a sheet or a bucket */
+    AG_EFFORT_OF_SEARCH = 60,
+    AG_EFFORT_OF_CORNERS = 60,
+    AG_EFFORT_OF_MOVE = 40,
+    AG_EFFORT_OF_FRAME = 40000,
+};
 
 typedef enum ag_window_use {
     AG_FOR_GUEST,    /* a block that will move here */
@@ -18,6 +29,7 @@ typedef struct ag_window {
     ag_site site;
     ag_window_use use;
     bool clear;
+    bool evacuating;     /* the guest's page is being emptied */
     uint32_t idle_plans; /* since anything last left it */
     ag_layout_block guest;
     ag_site guest_site;
@@ -29,21 +41,10 @@ typedef struct ag_block_list {
     size_t count, capacity;
 } ag_block_list;
 
-/* What the caller has been asking for. An era lasts until as much was asked for as the pages hold.
- */
-typedef struct ag_demand {
-    ag_size largest, largest_before; /* in this era and the one before */
-    uint64_t era_area;
-    uint64_t added, removed; /* since the last plan */
-    uint32_t short_eras;     /* not 0 if an add found no place in this era or the one before */
-    ag_size waiting[AG_MAX_WAITING];
-    size_t waiting_count;
-} ag_demand;
-
 /* What the plan being made may still use. */
 typedef struct ag_allowance {
     int64_t area;
-    int64_t effort; /* in steps of about ten nanoseconds */
+    int64_t effort;
     bool thorough;
 } ag_allowance;
 
@@ -55,6 +56,7 @@ struct ag_layout {
     ag_layout_page **order; /* those that are not sealed, in the order they are filled */
     size_t order_count, order_capacity;
     uint64_t capacity; /* their area */
+    size_t most_pages; /* that there have been */
     bool order_stale;
     bool crowded;       /* at the cap, and more than half full */
     bool out_of_memory; /* during the current call */
@@ -74,11 +76,13 @@ struct ag_layout {
     int64_t credit;   /* for moves made on a hope */
     int64_t patience; /* for moves on behalf of adds that wait */
 
-    uint64_t freed;                      /* all area ever */
-    uint64_t evacuate_after;             /* an amount of `freed` */
-    uint32_t calm_plans;                 /* since the caller last added or removed anything */
-    uint32_t quiet_plans;                /* since anything changed or moved */
-    uint32_t turn, tidy_turn, lift_turn; /* spread bounded searches over all pages and sheets */
+    uint64_t freed;          /* all area ever */
+    uint64_t evacuate_after; /* an amount of `freed` */
+    uint32_t calm_plans;     /* since the caller last added or removed anything */
+    uint32_t quiet_plans;    /* since anything happened */
+    struct {
+        uint32_t survey, tidy, lift;
+    } turns; /* spread bounded searches over all pages and sheets */
     uint32_t thorough_round;
     bool compact; /* a thorough plan was empty, and nothing has happened since */
 };
@@ -86,6 +90,17 @@ struct ag_layout {
 static inline ag_heap *ag_layout_heap(const ag_layout *layout)
 {
     return layout->store.work.heap;
+}
+
+static inline bool ag_at_cap(const ag_layout *layout)
+{
+    return layout->order_count >= layout->config.max_pages;
+}
+
+static inline void ag_renew_patience(ag_layout *layout)
+{
+    layout->patience = 4 * (int64_t)layout->capacity;
+    layout->quiet_plans = 0;
 }
 
 /* Passes on whether something that needed memory was done. */

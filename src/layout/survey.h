@@ -6,13 +6,22 @@
 
 enum { AG_MOST_SEEDS = 128, AG_MOST_PROSPECTS = 16 };
 
+/* How hard to look. */
+typedef struct ag_diligence {
+    uint32_t seeds;     /* how many holes of a page to start from */
+    uint32_t slides;    /* how often a site may slide off an obstacle */
+    uint32_t prospects; /* how many sites to report */
+    uint32_t dearest;   /* the highest cost, in areas of the site */
+    bool snug;          /* looseness is a cost too */
+} ag_diligence;
+
 typedef struct ag_survey {
     ag_size size;
-    const ag_layout_page *except;
+    ag_diligence diligence;
     uint32_t largest_evicted; /* an area */
-    uint32_t dearest;         /* a cost, in areas of the site */
-    size_t seeds;             /* how many holes of a page to start from */
-    size_t prospects;         /* how many sites to report */
+    bool on_grid;             /* at a multiple of the size */
+    bool evacuating;          /* so only a page that has the area to spare will do */
+    const ag_layout_page *except;
 } ag_survey;
 
 typedef struct ag_prospect {
@@ -20,7 +29,7 @@ typedef struct ag_prospect {
     uint64_t cost;
 } ag_prospect;
 
-/* The cheapest first. None overlaps a window. */
+/* The cheapest first. None overlaps a window, or a block that cannot be moved. */
 size_t ag_run_survey(ag_layout *layout, const ag_survey *survey, ag_prospect *prospects);
 
 #endif

@@ -1,21 +1,29 @@
 #include "layout/planners.h"
 
 #include "layout/choose.h"
+#include "layout/contact.h"
 #include "layout/moves.h"
+
+/* Shares of a block's outline. */
+enum { LOOSE = 400, LEAST_GAIN = 100 };
+
+static int exposure_of(ag_layout *layout, ag_site site)
+{
+    layout->left.effort -= AG_EFFORT_OF_CORNERS / 2;
+    return ag_exposure(ag_holes_around(layout, site), site.place);
+}
 
 /* Each move shortens the border between blocks and free space, which turns slivers into holes. */
 static void tidy_block(ag_layout *layout, ag_site site, ag_layout_block block)
 {
-    int exposed = ag_exposure(layout, site);
-    layout->left.effort -= 25;
-    if (exposed < 400)
-        return;
+    int exposure = exposure_of(layout, site);
     ag_search search = {.size = ag_inset_size(site.place)};
     ag_fit fit;
-    /* A place beside the block itself would seem more snug than it will be. */
-    if (ag_choose_on(layout, site.page, &search, &fit) &&
-        !ag_inset_holds(fit.site.place, ag_inset_halo(site.place)) &&
-        ag_exposure(layout, fit.site) + 100 < exposed)
+    if (exposure < LOOSE || !ag_choose_on(layout, site.page, &search, &fit))
+        return;
+    /* A place beside the block itself seems more snug than it would be. */
+    bool beside = ag_inset_holds(fit.site.place, ag_inset_halo(site.place));
+    if (!beside && exposure_of(layout, fit.site) + LEAST_GAIN < exposure)
         ag_add_move(layout, block, &fit);
 }
 
@@ -24,14 +32,14 @@ void ag_tidy(ag_layout *layout, size_t sheets)
     const ag_page_store *store = &layout->store;
     size_t unvisited = layout->config.moves_within_page ? store->sheet_capacity : 0;
     for (; unvisited && sheets && ag_may_search(layout); unvisited--) {
-        const ag_sheet *sheet = store->sheets[layout->tidy_turn++ % store->sheet_capacity];
+        const ag_sheet *sheet = store->sheets[layout->turns.tidy++ % store->sheet_capacity];
         if (!sheet || sheet->page->sealed)
             continue;
         sheets--;
         AG_EACH_BIT(slot, sheet->movable)
-        if (ag_budget_allows(layout, ag_inset_area(sheet->places[slot])))
-            tidy_block(layout, (ag_site){sheet->page, sheet->places[slot]},
-                       ag_sheet_block(sheet, slot));
+            if (ag_budget_allows(layout, ag_inset_area(sheet->places[slot])))
+                tidy_block(layout, (ag_site){sheet->page, sheet->places[slot]},
+                           ag_sheet_block(sheet, slot));
     }
 }
 

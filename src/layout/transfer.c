@@ -10,8 +10,7 @@ static bool move_in_place(ag_layout *layout, const ag_layout_page *from, ag_layo
     if (!ag_catch_up(layout, to))
         return false;
     for (const ag_sheet *sheet = from->sheets; sheet; sheet = sheet->next)
-        AG_EACH_BIT(slot, sheet->used)
-        {
+        AG_EACH_BIT(slot, sheet->used) {
             ag_fit fit = {{to, sheet->places[slot]}, sheet->places[slot]};
             if (ag_sheet_state(sheet, slot) != state)
                 continue;

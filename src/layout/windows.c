@@ -3,8 +3,10 @@
 #include "layout/choose.h"
 #include "layout/moves.h"
 
-/* How long a window waits for retired blocks, which a held snapshot can keep for ever. */
-enum { MOST_IDLE_PLANS = 32 };
+enum {
+    MOST_IDLE_PLANS = 32, /* to wait for retired blocks, which a held snapshot can keep for ever */
+    LEAST_PART_WITH_WINDOW = 25, /* a block under this part of a window gets none of its own */
+};
 
 static bool guest_is_booked(const ag_layout *layout, const ag_window *window)
 {
@@ -34,16 +36,13 @@ void ag_close_windows_over(ag_layout *layout, ag_site site)
             ag_close_window(layout, i);
 }
 
-/* Where blocks that are evicted from `window` may not go. */
 static ag_search eviction_search(const ag_layout *layout, const ag_window *window)
 {
-    ag_search search = {.moving = window->use == AG_FOR_GUEST};
-    search.except[0] = layout->config.moves_within_page ? NULL : window->site.page;
+    bool evacuating = window->evacuating;
     /* Not onto a page that is being emptied, unless the blocks must change pages anyway. */
-    if (layout->config.moves_within_page && window->guest_site.page != window->site.page &&
-        !layout->crowded)
-        search.except[0] = window->guest_site.page;
-    return search;
+    const ag_layout_page *emptied = evacuating ? window->guest_site.page : NULL;
+    return (ag_search){.skip_drained = evacuating,
+                       .except = layout->config.moves_within_page ? emptied : window->site.page};
 }
 
 typedef bool eviction(ag_layout *layout, const ag_window *window);
@@ -54,8 +53,8 @@ static size_t evict_listed(ag_layout *layout, const ag_window *window, size_t ne
     ag_search search = eviction_search(layout, window);
     for (ag_fit fit; next < end; next++) {
         ag_layout_block block = ag_listed(layout, next);
-        if (!(ag_block_sheet(&layout->store, block)->movable >> block % AG_SHEET_BLOCKS & 1))
-            continue;
+        if (ag_block_state_of(&layout->store, block) != AG_LIVE)
+            continue; /* it lies in an inner window too, and has been moved for that */
         search.size = ag_inset_size(ag_block_place(&layout->store, block));
         if (!ag_choose(layout, &search, &fit) || !ag_add_move(layout, block, &fit))
             break;
@@ -108,13 +107,11 @@ static bool evict_with_windows(ag_layout *layout, const ag_window *window)
         uint32_t area = ag_inset_area(inner.guest_site.place);
         ag_survey survey = {
             .size = ag_inset_size(inner.guest_site.place),
-            .except = eviction_search(layout, window).except[0],
-            .largest_evicted = area * 0.9,
-            .dearest = 3,
-            .seeds = 32,
-            .prospects = 2,
+            .diligence = {.seeds = 32, .slides = 3, .prospects = 2, .dearest = 3, .snug = true},
+            .largest_evicted = area - 1 - area / 10,
+            .except = eviction_search(layout, window).except,
         };
-        if (area < ag_inset_area(window->site.place) * 0.04 ||
+        if (area < ag_inset_area(window->site.place) / LEAST_PART_WITH_WINDOW ||
             !open_cheapest(layout, &survey, inner, evict_plainly))
             break;
     }
@@ -122,9 +119,11 @@ static bool evict_with_windows(ag_layout *layout, const ag_window *window)
     return next == listing.end;
 }
 
+/* The dry run moves everything; what the budget does not cover is left to later plans. */
 static bool open_within_budget(ag_layout *layout, const ag_survey *survey, ag_window window)
 {
-    bool nested = window.use != AG_FOR_GUEST || layout->left.thorough || (-1) > 0;
+    bool nested = !survey->evacuating || layout->left.thorough;
+    window.evacuating = survey->evacuating;
     bool opened =
         open_cheapest(layout, survey, window, nested ? evict_with_windows : evict_plainly);
     ag_trim_moves(layout);
@@ -190,13 +189,14 @@ void ag_tend_windows(ag_layout *layout)
             ag_close_window(layout, i);
 }
 
-bool ag_find_own_window(ag_layout *layout, ag_size size, ag_fit *fit)
+bool ag_find_own_window(ag_layout *layout, ag_size size, bool may_rotate, ag_fit *fit)
 {
     for (ag_window *window = layout->windows; window < layout->windows + layout->window_count;
          window++) {
         ag_size own = ag_inset_size(window->site.place);
-        if (window->use == AG_FOR_WAITING && own.width == size.width && own.height == size.height &&
-            is_clear(window))
+        bool matches =
+            ag_size_equal(own, size) || (may_rotate && ag_size_equal(own, ag_size_turned(size)));
+        if (window->use == AG_FOR_WAITING && matches && is_clear(window))
             return fit_of(layout, window->site, fit);
     }
     return false;

@@ -15,6 +15,6 @@ void ag_close_windows_over(ag_layout *layout, ag_site site);
 /* Starts each plan: moves guests in, and goes on clearing what the last budget did not reach. */
 void ag_tend_windows(ag_layout *layout);
 /* Takes the clear window that waits for this size, if there is one. */
-bool ag_find_own_window(ag_layout *layout, ag_size size, ag_fit *fit);
+bool ag_find_own_window(ag_layout *layout, ag_size size, bool may_rotate, ag_fit *fit);
 
 #endif
