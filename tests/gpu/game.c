@@ -200,7 +200,10 @@ void game_battle(game *play, uint32_t frames, uint32_t drop_period)
     for (uint32_t i = 0; i < frames; i++) {
         assert_int_equal(game_flush(play), AG_OK);
         (drop_period && i % drop_period == 0 ? game_drop : game_draw)(play);
-        game_churn(play, i == 0 ? CELLS : 6, i < 2 * frames / 3 ? 35 : 90);
+        if (i == 0) /* so sparse that any planner would move */
+            game_churn(play, 3 * CELLS / 4, 0);
+        else
+            game_churn(play, 6, i < 2 * frames / 3 ? 25 : 90);
     }
 }
 

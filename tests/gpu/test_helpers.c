@@ -8,7 +8,8 @@ static void copies_that_do_not_run_are_seen_as_wrong_pixels(void **state)
     (void)state;
     game *play = game_start(tested, (game_rules){0});
     tested->skip_copies();
-    game_battle(play, 12, 0);
+    game_battle(play, 2, 0);
+    game_compact(play);
     game_finish_frames(play);
     assert_true(play->wrong_pixels > 0);
     play->wrong_pixels = 0;

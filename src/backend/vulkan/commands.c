@@ -125,10 +125,13 @@ bool ag_vulkan_transfer(ag_gpu *gpu, const ag_gpu_transfer *transfers, size_t co
     char *mapped = ((const ag_vulkan_buffer *)staging.buffer)->mapped;
     ag_gpu_write_uploads(transfers, count, mapped + staging.offset);
 
+    /* The validation layer (1.3.239) takes disjoint blocks to overlap unless one command has both.
+     * A batch has few commands, so parting them costs little, and keeps the host's log quiet. */
+    bool parts_commands = ag_format_block(gpu->spec.format).width > 1;
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && share_a_command(&transfers[first], &transfers[end]))
             end++;
-        if (first == 0 || transfers[first].stage != transfers[first - 1].stage)
+        if (first == 0 || parts_commands || transfers[first].stage != transfers[first - 1].stage)
             barrier_before_transfers(vulkan);
         if (transfers[first].from)
             record_copies(vulkan, &transfers[first], (uint32_t)(end - first));
