@@ -61,6 +61,13 @@ static ag_status place_request(ag_atlas *atlas, ag_request *request)
     return AG_OK;
 }
 
+/* A group that has not fitted the empty atlas has nothing to wait for. */
+static bool is_hopeless(const ag_atlas *atlas, const ag_request *request)
+{
+    return request->count > 1 && ag_measure_room(atlas).free == ag_cap_area(atlas) &&
+           !ag_page_could_be_larger(atlas);
+}
+
 /* Requests share a job up to the size of one batch, so that none waits for another's copies.
  * Those without room go to `unplaced`. */
 static void place_all(ag_atlas *atlas, ag_link *requests, ag_link *unplaced)
@@ -70,7 +77,7 @@ static void place_all(ag_atlas *atlas, ag_link *requests, ag_link *unplaced)
     size_t sprites = 0, bytes = 0;
     for (ag_request *request; (request = ag_request_in_stage(ag_list_pop(requests)));) {
         ag_status status = place_request(atlas, request);
-        if (status == AG_FULL) {
+        if (status == AG_FULL && (sprites || !is_hopeless(atlas, request))) {
             ag_list_move_to_end(unplaced, &request->in_stage);
             continue;
         }
@@ -129,10 +136,7 @@ static bool awaits_grace(ag_atlas *atlas, ag_request *request, ag_serial urgent)
 
 static void judge(ag_atlas *atlas, ag_request *request, ag_serial urgent)
 {
-    /* A group that does not fit the empty atlas has nothing to wait for. */
-    uint64_t cap = ag_cap_area(atlas);
-    if (request->area > cap ||
-        (ag_measure_room(atlas).free == cap && !ag_page_could_be_larger(atlas))) {
+    if (request->area > ag_cap_area(atlas)) {
         ag_fail(atlas, request, AG_FULL);
     } else if (request->waits_for_room && has_remove_behind(request)) {
         ag_fail(atlas, request, AG_SUPERSEDED);

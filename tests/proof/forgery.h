@@ -10,8 +10,7 @@ enum { FORGERIES = 64 * 65 / 2 };
 uint64_t forge(uint64_t genuine, unsigned number);
 
 /* Ages the mapping's only free slot, as 16 million adds and removes would, until it has `uses_left`
- * generations. Returns the last handle that it would have given out. This is the one place where
- * these tests reach inside the library. */
+ * generations. Returns the last handle that it would have given out. */
 ag_sprite wear_out_slot(const ag_mapping *mapping, uint32_t uses_left);
 
 #endif

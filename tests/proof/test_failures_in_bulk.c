@@ -2,9 +2,13 @@
  * size, in a sweep of many sprites, and in the commit that hides every sprite after device loss. */
 #include "groups.h"
 #include "rig.h"
+#include "sync/sanitizer.h"
 
 /* More than one branch of the tree has, and than sets off a sweep of sprites without area. */
 enum { BLANKS = 4200, PAGES = 12, SIDE = 6 };
+
+/* Nearly all their allocations are leaves of the tree, so a slow build may skip some. */
+enum { STRIDE = AG_SANITIZED ? 3 : SLOWDOWN };
 
 typedef struct crowd {
     rig rig;
@@ -68,7 +72,7 @@ static void require_icons_drawn(crowd *c)
 static void many_pages_and_a_huge_group_survive_whichever_allocation_fails(void **state)
 {
     (void)state;
-    for (size_t nth = 1, failures = 1; failures; nth += SLOWDOWN) {
+    for (size_t nth = 1, failures = 1; failures; nth += STRIDE) {
         crowd *c = start_crowd();
         counting_allocator_fail_from(&c->rig.allocator, nth);
         for (size_t i = 0; i < PAGES; i++)
@@ -114,7 +118,7 @@ static void recovery_can_be_made_again_whichever_allocation_fails(void **state)
     (void)state;
     ag_backend unwilling = {.struct_size = sizeof unwilling, .attach = refuse_to_attach};
     size_t refusals = 0;
-    for (size_t nth = 1, starved = true; starved; nth += SLOWDOWN) {
+    for (size_t nth = 1, starved = true; starved; nth += STRIDE) {
         crowd *c = lose_a_crowd();
         rig *r = &c->rig;
         counting_allocator_fail_from(&r->allocator, nth);
