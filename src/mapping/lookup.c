@@ -3,8 +3,9 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
-/* How many records a batch finds and prefetches before it reads the first. */
-enum { AHEAD = 32, GROUP = 64 };
+/* How many records a batch finds and prefetches before it reads the first. A tree that outgrows
+ * the caches needs the longer lead, and a smaller one is slowed by it. */
+enum { GROUP = 64, SHORT_LEAD = 16, LONG_LEAD = 32, CACHED_SLOTS = 1 << 18 };
 
 /* What a slot past the end of a snapshot has. */
 static const ag_record nothing;
@@ -103,16 +104,17 @@ static size_t look_up_in_tree(const ag_snapshot *snapshot, const ag_sprite *spri
                               ag_location *locations)
 {
     view in = view_of(snapshot);
-    const ag_record *ring[AHEAD];
-    for (size_t at = 0; at < count && at < AHEAD; at++)
+    const size_t lead = in.slot_count <= CACHED_SLOTS ? SHORT_LEAD : LONG_LEAD, wrap = lead - 1;
+    const ag_record *ring[LONG_LEAD];
+    for (size_t at = 0; at < count && at < lead; at++)
         ring[at] = find_and_prefetch(in, sprites[at]);
     size_t at = 0, absent = 0;
-    for (; at + AHEAD < count; at++) {
-        answer(in, ring[at % AHEAD], sprites[at], &locations[at], &absent);
-        ring[at % AHEAD] = find_and_prefetch(in, sprites[at + AHEAD]);
+    for (; at + lead < count; at++) {
+        answer(in, ring[at & wrap], sprites[at], &locations[at], &absent);
+        ring[at & wrap] = find_and_prefetch(in, sprites[at + lead]);
     }
     for (; at < count; at++)
-        answer(in, ring[at % AHEAD], sprites[at], &locations[at], &absent);
+        answer(in, ring[at & wrap], sprites[at], &locations[at], &absent);
     return count - absent;
 }
 

@@ -61,17 +61,19 @@ static void ask(const ag_snapshot *snapshot, const question *questions)
     assert_int_equal(ag_snapshot_lookup_batch(snapshot, NULL, 0, NULL), 0);
 }
 
-static void check_snapshot_of(uint32_t sprites)
+static void check_snapshot_of(uint32_t sprites, uint32_t empty_slots)
 {
     ag_gate *gate;
     ag_page page;
     assert_int_equal(ag_gate_create(NULL, &gate), AG_OK);
     for (int opened = 0; opened < 3; opened++)
         assert_int_equal(ag_gate_open_page(gate, PAGE_WIDTH, PAGE_HEIGHT, &page), AG_OK);
+    ag_sprite pending;
+    for (uint32_t slot = 0; slot < empty_slots; slot++)
+        assert_int_equal(ag_gate_make_sprite(gate, &pending), AG_OK);
     question *shown = calloc(sprites + 1, sizeof *shown);
     for (uint32_t number = 0; number < sprites; number++)
         shown[number] = show_sprite(gate, page, number);
-    ag_sprite pending;
     assert_int_equal(ag_gate_make_sprite(gate, &pending), AG_OK);
 
     const ag_location gone = {.flags = AG_LOCATION_GONE};
@@ -99,7 +101,8 @@ static void batches_of_every_length_answer_exactly_at_every_size_of_tree(void **
     (void)state;
     const uint32_t sizes[] = {0, 1, AG_LEAF_SLOTS + 1, AG_BRANCH_SLOTS, AG_BRANCH_SLOTS + 1};
     for (size_t at = 0; at < sizeof sizes / sizeof *sizes; at++)
-        check_snapshot_of(sizes[at]);
+        check_snapshot_of(sizes[at], 0);
+    check_snapshot_of(ASKED, 1 << 18); /* large enough to prefetch further ahead */
 }
 
 static uint64_t recall(uint64_t changed, uint64_t born)
