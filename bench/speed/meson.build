@@ -34,4 +34,18 @@ if jemalloc_companion_dep.found() and lfht_dep.found()
       math_dep,
     ],
   )
+  if not sanitized and not meson.is_cross_build()
+    test(
+      'speed',
+      find_program('python3'),
+      args: [
+        ['-B', files('report/main.py'), '--build', meson.project_build_root(), '--quick'],
+        ['purity', 'commit', 'lookup', 'scaling', 'publish', 'disturbance', 'copies', 'adds'],
+        'memory',
+      ],
+      depends: bench_speed,
+      suite: 'bench',
+      timeout: 300,
+    )
+  endif
 endif

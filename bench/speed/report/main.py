@@ -2,14 +2,16 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
 from page import renew
-from results import Results, describe_machine
+from results import Results, describe_machine, seconds_used_by_others
 from tables import everything
 
 DOCS = Path(__file__).resolve().parents[3] / "docs"
@@ -51,8 +53,8 @@ def run_speed(build: Path, arguments: list[str]) -> list[dict[str, Any]]:
 def run_layout(build: Path, arguments: list[str]) -> Any:
     """It prints its own tables."""
     with tempfile.NamedTemporaryFile("r") as output:
-        subprocess.run([build / "bench/layout/bench-layout", "--json", output.name, *arguments],
-                       check=True)
+        program = str(build / "bench/layout/bench-layout")
+        subprocess.run([program, "--json", output.name, *arguments], check=True)
         print()
         return json.load(output)
 
@@ -61,8 +63,11 @@ def measure(options: argparse.Namespace) -> Results:
     results = Results(describe_machine(), options.quick, [])
     quick = ["--quick"] if options.quick else []
     speed = [name for name in options.names if name != "layout"]
+    start, used = time.monotonic(), seconds_used_by_others()
     if speed or not options.names:
         results.speed = run_speed(options.build, quick + speed)
+    available = max(time.monotonic() - start, 1) * (os.cpu_count() or 1)
+    results.machine["share_used_by_others"] = (seconds_used_by_others() - used) / available
     if "layout" in options.names or not options.names:
         results.layout = run_layout(options.build, quick)
     return results

@@ -12,6 +12,7 @@ MEDIAN_STEP, LAST_STEP = 3, 30
 X_TICKS = {MEDIAN_STEP: "p50", 10: "p90", 20: "p99", LAST_STEP: "p99.9"}
 PANEL_WIDTH, HEIGHT = 440, 420
 LEFT, RIGHT, TOP, BOTTOM = 64, 416, 44, 310
+BASELINES = ("flat table", "futex wake")
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
 
 
@@ -24,14 +25,14 @@ class Curve:
 
     @property
     def stroke(self) -> str:
-        dashes = "" if self.subject == "atlasgate" else ' stroke-dasharray="6 4"'
+        dashes = ' stroke-dasharray="6 4"' if self.subject in BASELINES else ""
         return f'fill="none" stroke="{self.colour}" stroke-width="2"{dashes}'
 
 
 COMMITS = [
-    Curve(f"{subject}, {size} sprites", f"1 of {size}", subject, colour)
+    Curve(f"{name}, {size} sprites", f"1 of {size}", subject, colour)
     for size, colour in (("4k", BLUE), ("64k", GREEN), ("1M", ORANGE))
-    for subject in ("atlasgate", "flat table")
+    for name, subject in (("atlasgate", "undrafted"), ("flat table", "flat table"))
 ]
 PUBLICATIONS = [
     Curve("atlasgate, owner asleep", "0 busy readers", "atlasgate", BLUE),
@@ -81,7 +82,7 @@ def latency_plot(results: Results) -> str:
         f'viewBox="0 0 {2 * PANEL_WIDTH} {HEIGHT}" font-family="sans-serif" font-size="12">',
         f"<title>Latency by percentile on {escape(results.hardware())}</title>",
         '<rect width="100%" height="100%" fill="white"/>',
-        *panel(results, "commit", "Commit of one move", COMMITS),
+        *panel(results, "commit", "Commit of one move, undrafted", COMMITS),
         f'<g transform="translate({PANEL_WIDTH})">',
         *panel(results, "publish", "Last report of 64 moves until a reader sees them",
                PUBLICATIONS),

@@ -23,6 +23,12 @@ def describe_machine() -> Row:
     }
 
 
+def seconds_used_by_others() -> float:
+    """CPU time of the whole machine since it started, less that of this program."""
+    user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
+    return (user + nice + system) / os.sysconf("SC_CLK_TCK") - sum(os.times()[:4])
+
+
 @dataclass
 class Results:
     """Each of `speed` has a benchmark, a case and a subject, and then a value or times in ns."""
@@ -59,7 +65,10 @@ class Results:
     def hardware(self) -> str:
         machine = self.machine
         cores = f"{machine['cores']} {'virtual ' if machine['virtual'] else ''}cores"
-        return f"{machine['cpu']}, {cores}, Linux {machine['kernel']}, {machine['libc']}"
+        words = f"{machine['cpu']}, {cores}, Linux {machine['kernel']}, {machine['libc']}"
+        if machine["share_used_by_others"] >= 0.05:
+            words += f", while other programs used {machine['share_used_by_others']:.0%} of it"
+        return words
 
 
 def typical(row: Row) -> float:
@@ -72,7 +81,7 @@ def number(value: float) -> str:
 
 
 def duration(ns: float) -> str:
-    for unit, size in (("ms", 1e6), ("µs", 1e3)):
+    for unit, size in (("s", 1e9), ("ms", 1e6), ("µs", 1e3)):
         if ns >= size * 0.9995:
             return f"{number(ns / size)} {unit}"
     return f"{number(ns)} ns"

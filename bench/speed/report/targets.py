@@ -42,32 +42,37 @@ def copy_share(benchmark: str, case: str, results: Results) -> float:
     return 100 * speedup(benchmark, case, ["row memcpy"], results)
 
 
-def commit_speedup(case: str, results: Results) -> float:
-    """Of an undrafted commit, so that none of its work was done beforehand."""
-    flat, ours = (results.figure("commit", case, name) for name in ("flat table", "undrafted"))
-    return flat / ours
+def commit_speedup(case: str, subject: str, results: Results) -> float:
+    return results.figure("commit", case, "flat table") / results.figure("commit", case, subject)
 
 
-def commit_growth(results: Results) -> float:
+def commit_growth(subject: str, results: Results) -> float:
     """Without the cost of reading the clock, which would flatter it."""
     clock = results.figure("commit", "nothing", "the clock alone")
-    small, large = (results.figure("commit", f"1 of {size}", "undrafted") for size in ("4k", "1M"))
-    return (large - clock) / (small - clock)
+    small, large = (results.figure("commit", f"1 of {size}", subject) for size in ("4k", "1M"))
+    return (large - clock) / max(small - clock, 1)
 
 
 def undisturbed_share(size: str, results: Results) -> float:
-    idle = results.figure("disturbance", size, "owner idle")
-    return 100 * idle / results.figure("disturbance", size, "owner committing")
+    """If fewer commits landed than were meant to, the loss is scaled up to 1,000 a second."""
+    idle, busy, rate = (results.figure("disturbance", size, subject)
+                        for subject in ("owner idle", "owner committing", "commits a second"))
+    return 100 * (1 - (1 - idle / busy) * 1000 / min(max(rate, 1), 1000))
 
 
 def commit_targets() -> Iterator[Target]:
+    kinds = (("atlasgate", ""), ("undrafted", ", undrafted"))
     for moves, size, least in ((1, "4k", 1), (1, "64k", 50), (1, "1M", 1000),
                                (64, "64k", 5), (64, "1M", 100)):
-        yield Target(f"commit of {moves} among {size}: speed over the flat table",
-                     partial(commit_speedup, f"{moves} of {size}"), "x", least)
-    yield Target("commit of 1: time at 1M over time at 4k", commit_growth, "x", most=6)
-    yield Target("last report to reader: time over a futex wake",
-                 partial(slowdown, "publish", "0 busy readers", ["futex wake"]), "x", most=2)
+        for subject, note in kinds:
+            yield Target(f"commit of {moves} among {size}{note}: speed over the flat table",
+                         partial(commit_speedup, f"{moves} of {size}", subject), "x", least)
+    for subject, note in kinds:
+        yield Target(f"commit of 1{note}: time at 1M over time at 4k",
+                     partial(commit_growth, subject), "x", most=6)
+    for case, note in (("0 busy readers", ""), ("undrafted", ", undrafted")):
+        yield Target(f"last report to reader{note}: time over a futex wake",
+                     partial(slowdown, "publish", case, ["futex wake"]), "x", most=2)
 
 
 def lookup_targets() -> Iterator[Target]:
