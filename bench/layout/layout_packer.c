@@ -1,6 +1,7 @@
 /* Drives the layout as the atlas does, with moves that commit in the frame that plans them. */
 #include "packer.h"
 
+#include "base/geometry.h"
 #include "layout/layout.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static void *create(const workload *load, const rules *given, tally *counts)
     self->given = *given;
     self->counts = counts;
     self->regions = must_allocate(load->sprite_count, sizeof *self->regions);
-    self->adds = must_allocate(load->sprite_count, sizeof *self->adds);
+    self->adds = must_allocate(2 * (size_t)load->sprite_count, sizeof *self->adds);
     ag_heap_init(&self->heap, NULL);
     ag_layout_config config = {given->max_pages, !given->between_pages_only};
     must_succeed(ag_layout_create(&self->heap, &config, &self->layout));
@@ -125,12 +126,26 @@ static void add(driver *self, uint32_t sprite)
     settle(self, sprite, &spot);
 }
 
-static int by_descending_rank(const void *left, const void *right)
+/* A merge sort, as in the service. Returns whichever of the two arrays has the result. */
+static queued_add *sort_by_rank(queued_add *from, queued_add *to, uint32_t count)
 {
-    const queued_add *a = left, *b = right;
-    if (a->rank != b->rank)
-        return a->rank < b->rank ? 1 : -1;
-    return a->sprite < b->sprite ? -1 : 1;
+    for (uint32_t run = 1; run < count; run *= 2) {
+        for (uint32_t at = 0; at < count;) {
+            uint32_t left = at, middle = AG_MIN(at + run, count);
+            uint32_t right = middle, end = AG_MIN(middle + run, count);
+            while (at < end) {
+                bool takes_right =
+                    left == middle || (right < end && from[right].rank > from[left].rank);
+                to[at++] = from[takes_right ? right : left];
+                right += takes_right;
+                left += !takes_right;
+            }
+        }
+        queued_add *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    return from;
 }
 
 static void add_all(driver *self, uint32_t first, uint32_t count)
@@ -139,10 +154,9 @@ static void add_all(driver *self, uint32_t first, uint32_t count)
         sprite_size size = self->load->sizes[first + i];
         self->adds[i] = (queued_add){ag_layout_rank(size.width, size.height), first + i};
     }
-    if (count > 1)
-        qsort(self->adds, count, sizeof *self->adds, by_descending_rank);
+    const queued_add *sorted = sort_by_rank(self->adds, self->adds + count, count);
     for (uint32_t i = 0; i < count; i++)
-        add(self, self->adds[i].sprite);
+        add(self, sorted[i].sprite);
 }
 
 static void play_frame(void *opaque, const frame_work *work)

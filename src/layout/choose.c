@@ -6,7 +6,9 @@
 enum {
     CROWDED_FINALISTS = 4,   /* otherwise there is one */
     HOLES_PER_FINALIST = 48, /* no further bucket is searched after so many */
-    MOST_TILES = 512,        /* on a page; smaller ones need no grid */
+    VAST_HOLE = 32,          /* times the area, on a page of more than ... */
+    VAST_BUCKETS = 4,
+    MOST_TILES = 512, /* on a page; smaller ones need no grid */
 };
 
 /* Costs of a corner, on the scale of exposure. */
@@ -14,7 +16,7 @@ enum {
     DEPTH_COST = 300,   /* from the top of a page to its bottom */
     DOUBLING_COST = 50, /* for breaking into a hole of twice the area */
     LOOSENESS_WEIGHT = 2,
-    LEAST_GAIN = 64, /* a corner that could win no more is not measured */
+    LEAST_GAIN = 128, /* a corner that could win no more is not measured */
 };
 
 /* A hole, and the way round that the rectangle goes in it. */
@@ -73,12 +75,11 @@ static void add_finalist(chooser *self, finalist *finalists, finalist entry)
 static void find_finalists(chooser *self, ag_size size, finalist *finalists)
 {
     ag_holes *holes = &self->page->holes;
-    if (!self->slack_to_beat || ag_misses_within(&holes->misses, size))
-        return;
-    size_t seen = 0;
-    for (size_t i = 0; i < holes->bucket_count; i++) {
-        ag_inset found[AG_BUCKET_HOLES];
-        size_t count = ag_bucket_fitting(&holes->buckets[i], size, found);
+    ag_size_search search;
+    ag_size_search_start(&search);
+    for (size_t seen = 0, count;
+         self->slack_to_beat && (count = ag_holes_fitting(holes, size, &search));) {
+        const ag_inset *found = search.found;
         for (const ag_inset *hole = found; hole < found + count; hole++) {
             uint32_t across = (uint32_t)(ag_inset_width(*hole) - size.width);
             uint32_t down = (uint32_t)(ag_inset_height(*hole) - size.height);
@@ -88,11 +89,9 @@ static void find_finalists(chooser *self, ag_size size, finalist *finalists)
                 add_finalist(self, finalists, (finalist){slack, size, *hole});
         }
         seen += count;
-        if (!self->slack_to_beat || (self->count && seen >= HOLES_PER_FINALIST * self->most))
+        if (self->count && seen >= HOLES_PER_FINALIST * self->most)
             return;
     }
-    if (!seen)
-        ag_holes_note_miss(holes, size);
 }
 
 const ag_insets *ag_holes_around(ag_layout *layout, ag_site site)
@@ -121,7 +120,11 @@ static void try_corners(chooser *self, const finalist *entry, const ag_insets *l
     ag_size size = entry->size, room = ag_inset_size(entry->hole);
     /* The bits of a corner's number that make no difference. */
     int same = (room.width == size.width) | (room.height == size.height) << 1;
-    const ag_insets *near = ag_holes_around(self->layout, (ag_site){self->page, entry->hole});
+    /* One search serves all corners, unless the hole is so large that it would find too much. */
+    bool vast = self->page->holes.bucket_count > VAST_BUCKETS &&
+                ag_size_area(room) / VAST_HOLE > ag_size_area(size);
+    const ag_insets *near =
+        vast ? NULL : ag_holes_around(self->layout, (ag_site){self->page, entry->hole});
     int hole_cost = -DOUBLING_COST * __builtin_clz(ag_size_area(room));
     /* The sides that face the rest of the hole are exposed in any corner. */
     int inevitable = (((same & 1) ? 0 : size.height) + ((same & 2) ? 0 : size.width)) *
@@ -134,7 +137,7 @@ static void try_corners(chooser *self, const finalist *entry, const ag_insets *l
         if (cost + inevitable + LEAST_GAIN >= self->cost_to_beat ||
             barred(self, site.place, self->search->into_windows))
             continue;
-        cost += ag_exposure(near, site.place);
+        cost += ag_exposure(vast ? ag_holes_around(self->layout, site) : near, site.place);
         cost += large ? LOOSENESS_WEIGHT * ag_looseness(large, site) : 0;
         if (cost < self->cost_to_beat) {
             self->cost_to_beat = cost;

@@ -1,6 +1,6 @@
 #include "layout/demand.h"
 
-enum { TILE_REPEATS = 3 };
+enum { TILE_REPEATS = 3, TILE_PLANS = 6 };
 
 static void note_size(ag_demand *demand, ag_size size)
 {
@@ -19,6 +19,8 @@ static void note_size(ag_demand *demand, ag_size size)
 void ag_demand_add(ag_demand *demand, ag_size size)
 {
     demand->added += ag_size_area(size);
+    if (ag_size_equal(size, demand->tile))
+        demand->tile_plans = TILE_PLANS;
     note_size(demand, size);
 }
 
@@ -38,6 +40,7 @@ bool ag_demand_want(ag_demand *demand, ag_size size, bool waiting)
 uint64_t ag_demand_collect(ag_demand *demand, uint64_t capacity)
 {
     uint64_t changed = demand->added + demand->removed;
+    demand->tile_plans -= demand->tile_plans > 0;
     demand->era_added += demand->added;
     demand->added = demand->removed = 0;
     if (demand->era_added > capacity) {

@@ -139,7 +139,7 @@ void ag_keep_holes_ready(ag_layout *layout)
 {
     const ag_demand *demand = &layout->demand;
     ag_size size = demand->largest;
-    if (!layout->crowded && tiles_near_record(layout))
+    if (!layout->crowded && demand->tile_plans && tiles_near_record(layout))
         open_windows(layout, size, true);
     if (!layout->crowded || !size.width)
         return;

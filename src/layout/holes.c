@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUCKET_BYTES = AG_BUCKET_HOLES * sizeof(ag_inset) };
+enum { BUCKET_BYTES = AG_BUCKET_HOLES * sizeof(ag_inset), FEW_HOLES = 3 };
 
 void ag_insets_release(ag_insets *list, ag_heap *heap)
 {
@@ -22,6 +22,7 @@ void ag_holes_release(ag_holes *set, ag_heap *heap)
     for (size_t i = 0; i < set->bucket_capacity; i++)
         ag_free(heap, set->buckets[i].holes, BUCKET_BYTES);
     ag_free(heap, set->buckets, set->bucket_capacity * sizeof *set->buckets);
+    ag_free(heap, set->groups, set->group_capacity * sizeof *set->groups);
     ag_free(heap, set->bounds, set->bounds_capacity * sizeof *set->bounds);
 }
 
@@ -29,6 +30,7 @@ static bool reserve_buckets(ag_holes *set, ag_heap *heap, size_t more)
 {
     size_t count = set->bucket_count + more;
     if (!AG_GROW(heap, set->buckets, set->bucket_capacity, count) ||
+        !AG_GROW(heap, set->groups, set->group_capacity, 1 + count / AG_GROUP_BUCKETS) ||
         !AG_GROW(heap, set->bounds, set->bounds_capacity, count + AG_SCAN_STEP))
         return false;
     for (ag_bucket *spare = set->buckets + set->bucket_count; more--; spare++) {
@@ -82,6 +84,14 @@ static inline bool gather(const ag_holes *set, ag_heap *heap, size_t index, ag_i
     return true;
 }
 
+static void tighten(ag_holes *set, size_t index)
+{
+    ag_bucket *bucket = &set->buckets[index];
+    if (bucket->count)
+        set->bounds[index] = ag_scan_bounds(bucket->holes, bucket->count);
+    bucket->loose = false;
+}
+
 static void prefer_nearer(const ag_holes *set, size_t index, ag_inset place, int *nearest,
                           size_t *home)
 {
@@ -90,7 +100,7 @@ static void prefer_nearer(const ag_holes *set, size_t index, ag_inset place, int
     *nearest = AG_MIN(*nearest, away);
 }
 
-bool ag_holes_near(const ag_holes *set, ag_heap *heap, ag_inset place, ag_nearby *nearby)
+bool ag_holes_near(ag_holes *set, ag_heap *heap, ag_inset place, ag_nearby *nearby)
 {
     ag_inset halo = ag_inset_halo(place);
     nearby->holes.count = nearby->home = 0;
@@ -98,22 +108,17 @@ bool ag_holes_near(const ag_holes *set, ag_heap *heap, ag_inset place, ag_nearby
         return gather(set, heap, 0, halo, nearby);
     int nearest = INT32_MAX;
     AG_EACH_HOLDING(i, set->bounds, set->bucket_count, halo) {
+        size_t before = nearby->holes.count;
         if (!gather(set, heap, i, halo, nearby))
             return false;
+        if (nearby->holes.count == before && set->buckets[i].loose)
+            tighten(set, i);
         prefer_nearer(set, i, place, &nearest, &nearby->home);
     }
     if (nearest == INT32_MAX)
         for (size_t i = 0; i < set->bucket_count; i++)
             prefer_nearer(set, i, place, &nearest, &nearby->home);
     return true;
-}
-
-/* The bucket is not empty. */
-static void tighten(ag_holes *set, size_t index)
-{
-    ag_bucket *bucket = &set->buckets[index];
-    set->bounds[index] = ag_scan_bounds(bucket->holes, bucket->count);
-    bucket->added = 0;
 }
 
 static ag_inset mean_of(const ag_inset *holes, uint32_t count)
@@ -155,15 +160,18 @@ static void split(ag_holes *set, size_t index)
     enum { HALF = AG_BUCKET_HOLES / 2 };
     ag_bucket *old = &set->buckets[index], *made = &set->buckets[set->bucket_count];
     ag_inset mean = mean_of(old->holes, AG_BUCKET_HOLES);
-    int wider = 0;
-    for (int i = 0; i < AG_BUCKET_HOLES; i++)
-        wider += abs(middle(old->holes[i], AG_LEFT) - middle(mean, AG_LEFT)) -
-                 abs(middle(old->holes[i], AG_TOP) - middle(mean, AG_TOP));
-    partition_at_median(old->holes, wider > 0 ? AG_LEFT : AG_TOP);
+    int spread[AG_SIDES] = {0}, widest = 0;
+    for (int side = 0; side < AG_SIDES; side++) {
+        for (int i = 0; i < AG_BUCKET_HOLES; i++)
+            spread[side] += abs(ag_inset_lane(old->holes[i], side) - ag_inset_lane(mean, side));
+        widest = spread[side] > spread[widest] ? side : widest;
+    }
+    partition_at_median(old->holes, widest);
     for (int i = 0; i < HALF; i++)
         made->holes[i] = old->holes[HALF + i];
     old->count = made->count = HALF;
     made->misses = old->misses;
+    set->groups[set->bucket_count / AG_GROUP_BUCKETS] = (ag_misses){0};
     old->centre = mean_of(old->holes, HALF);
     made->centre = mean_of(made->holes, HALF);
     tighten(set, index);
@@ -174,16 +182,7 @@ static void remove_slot(ag_holes *set, uint32_t slot)
 {
     ag_bucket *bucket = &set->buckets[slot / AG_BUCKET_HOLES];
     bucket->holes[slot % AG_BUCKET_HOLES] = bucket->holes[--bucket->count];
-}
-
-static void drop_if_empty(ag_holes *set, size_t index)
-{
-    if (index >= set->bucket_count || set->buckets[index].count || set->bucket_count == 1)
-        return;
-    ag_bucket spare = set->buckets[index];
-    set->buckets[index] = set->buckets[--set->bucket_count];
-    set->bounds[index] = set->bounds[set->bucket_count];
-    set->buckets[set->bucket_count] = spare;
+    bucket->loose = true;
 }
 
 static void add_to_bucket(ag_holes *set, size_t index, const ag_insets *added)
@@ -195,10 +194,32 @@ static void add_to_bucket(ag_holes *set, size_t index, const ag_insets *added)
         bucket->holes[bucket->count++] = added->items[i];
         set->bounds[index] = ag_inset_join(set->bounds[index], added->items[i]);
         ag_misses_refute(&bucket->misses, ag_inset_size(added->items[i]));
+        ag_misses_refute(&set->groups[index / AG_GROUP_BUCKETS], ag_inset_size(added->items[i]));
     }
-    bucket->added += (uint32_t)added->count;
-    if (bucket->added > AG_BUCKET_HOLES / 2)
-        tighten(set, index);
+}
+
+/* The last bucket takes its index. */
+static void drop_bucket(ag_holes *set, size_t index)
+{
+    ag_bucket spare = set->buckets[index];
+    set->buckets[index] = set->buckets[--set->bucket_count];
+    set->bounds[index] = set->bounds[set->bucket_count];
+    set->buckets[set->bucket_count] = spare;
+    set->groups[index / AG_GROUP_BUCKETS] = (ag_misses){0};
+}
+
+/* A bucket that is all but empty goes into `home`. Merging sooner would blur the buckets' bounds.
+ */
+static void merge_if_low(ag_holes *set, size_t index, size_t *home)
+{
+    if (index >= set->bucket_count || index == *home)
+        return;
+    const ag_bucket *low = &set->buckets[index];
+    if (low->count > FEW_HOLES || low->count + set->buckets[*home].count > AG_BUCKET_HOLES)
+        return;
+    add_to_bucket(set, *home, &(ag_insets){.items = low->holes, .count = low->count});
+    drop_bucket(set, index);
+    *home = *home == set->bucket_count ? index : *home;
 }
 
 bool ag_holes_replace(ag_holes *set, ag_heap *heap, const ag_nearby *nearby, size_t removed,
@@ -220,8 +241,10 @@ bool ag_holes_replace(ag_holes *set, ag_heap *heap, const ag_nearby *nearby, siz
         return true;
     }
     add_to_bucket(set, nearby->home, added);
-    for (size_t i = removed; i--;)
-        drop_if_empty(set, nearby->slots[i] / AG_BUCKET_HOLES);
+    size_t home = nearby->home, last = SIZE_MAX;
+    for (size_t i = removed; i--; last = nearby->slots[i] / AG_BUCKET_HOLES)
+        if (nearby->slots[i] / AG_BUCKET_HOLES != last)
+            merge_if_low(set, nearby->slots[i] / AG_BUCKET_HOLES, &home);
     return true;
 }
 
@@ -246,14 +269,50 @@ size_t ag_bucket_fitting(ag_bucket *bucket, ag_size size, ag_inset *found)
     return count;
 }
 
-void ag_holes_note_miss(ag_holes *set, ag_size size)
+/* The least size known to miss in all of a group's buckets, which `size` has. */
+static ag_size miss_of_group(const ag_holes *set, size_t group, ag_size size)
 {
-    ag_size everywhere = {1, 1};
-    for (size_t i = 0; i < set->bucket_count; i++) {
-        const ag_misses *misses = &set->buckets[i].misses;
-        ag_size miss = ag_misses_pick(misses, ag_misses_within(misses, size));
-        everywhere.width = AG_MAX(everywhere.width, miss.width);
-        everywhere.height = AG_MAX(everywhere.height, miss.height);
+    ag_size miss = {1, 1};
+    size_t first = group * AG_GROUP_BUCKETS,
+           end = AG_MIN(first + AG_GROUP_BUCKETS, set->bucket_count);
+    for (const ag_bucket *bucket = set->buckets + first; bucket < set->buckets + end; bucket++)
+        miss = ag_misses_widen(&bucket->misses, ag_misses_within(&bucket->misses, size), miss);
+    return miss;
+}
+
+static ag_size miss_of_set(const ag_holes *set, ag_size size)
+{
+    if (set->bucket_count <= AG_GROUP_BUCKETS)
+        return miss_of_group(set, 0, size);
+    ag_size miss = {1, 1};
+    for (size_t i = 0; i * AG_GROUP_BUCKETS < set->bucket_count; i++)
+        miss = ag_misses_widen(&set->groups[i], ag_misses_within(&set->groups[i], size), miss);
+    return miss;
+}
+
+size_t ag_holes_fitting(ag_holes *set, ag_size size, ag_size_search *search)
+{
+    if (ag_misses_within(&set->misses, size))
+        return 0;
+    bool grouped = set->bucket_count > AG_GROUP_BUCKETS;
+    while (search->next < set->bucket_count) {
+        size_t group = search->next / AG_GROUP_BUCKETS, first = group * AG_GROUP_BUCKETS;
+        size_t end = AG_MIN(first + AG_GROUP_BUCKETS, set->bucket_count);
+        if (grouped && ag_misses_within(&set->groups[group], size)) {
+            search->next = end;
+            continue;
+        }
+        while (search->next < end) {
+            size_t count = ag_bucket_fitting(&set->buckets[search->next++], size, search->found);
+            if (count) {
+                search->until = search->next;
+                return count;
+            }
+        }
+        if (grouped && search->until <= first)
+            ag_misses_add(&set->groups[group], miss_of_group(set, group, size));
     }
-    ag_misses_add(&set->misses, everywhere);
+    if (!search->until)
+        ag_misses_add(&set->misses, miss_of_set(set, size));
+    return 0;
 }

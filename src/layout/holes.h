@@ -9,14 +9,14 @@
 #include "base/heap.h"
 #include "layout/misses.h"
 
-enum { AG_BUCKET_HOLES = 128 };
+enum { AG_BUCKET_HOLES = 256, AG_GROUP_BUCKETS = 16 };
 
 typedef struct ag_bucket {
     ag_inset *holes;
     ag_misses misses;
     ag_inset centre;
     uint32_t count;
-    uint32_t added; /* since the bounds were last drawn tight */
+    bool loose; /* a hole has gone since the bounds were drawn tight */
 } ag_bucket;
 
 /* All zeros is an empty set. */
@@ -24,7 +24,8 @@ typedef struct ag_holes {
     ag_misses misses;
     ag_bucket *buckets;
     ag_inset *bounds;
-    size_t bucket_count, bucket_capacity, bounds_capacity;
+    ag_misses *groups; /* the misses of each AG_GROUP_BUCKETS in a row */
+    size_t bucket_count, bucket_capacity, bounds_capacity, group_capacity;
 } ag_holes;
 
 /* A list with room to be scanned. */
@@ -53,15 +54,27 @@ void ag_holes_release(ag_holes *set, ag_heap *heap);
 /* Each returns false, with the set unchanged, if memory runs out. */
 bool ag_holes_reset(ag_holes *set, ag_heap *heap, ag_inset only);
 /* Finds the holes that overlap or touch `place`. */
-bool ag_holes_near(const ag_holes *set, ag_heap *heap, ag_inset place, ag_nearby *nearby);
+bool ag_holes_near(ag_holes *set, ag_heap *heap, ag_inset place, ag_nearby *nearby);
 /* Removes the holes in the first `removed` slots of `nearby`, and adds `added`. Unless they have
  * `grown`, each of those is part of one that is removed. */
 bool ag_holes_replace(ag_holes *set, ag_heap *heap, const ag_nearby *nearby, size_t removed,
                       const ag_insets *added, bool grown);
 
-/* Lists the holes of one bucket that `size` fits. `found` has room for AG_BUCKET_HOLES. */
+/* A search by size that is under way. The set must not change meanwhile. */
+typedef struct ag_size_search {
+    size_t next;  /* a bucket */
+    size_t until; /* no bucket from this one on has had a fit */
+    ag_inset found[AG_BUCKET_HOLES];
+} ag_size_search;
+
+/* Lists in `found` the holes of one more bucket that `size` fits. Returns 0 at the end. */
+size_t ag_holes_fitting(ag_holes *set, ag_size size, ag_size_search *search);
+/* The same for one given bucket. `found` has room for AG_BUCKET_HOLES. */
 size_t ag_bucket_fitting(ag_bucket *bucket, ag_size size, ag_inset *found);
-/* To be called when no bucket had any, so that the set's own misses know it. */
-void ag_holes_note_miss(ag_holes *set, ag_size size);
+
+static inline void ag_size_search_start(ag_size_search *search)
+{
+    search->next = search->until = 0;
+}
 
 #endif

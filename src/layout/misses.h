@@ -16,18 +16,24 @@ static inline uint64_t ag_misses_within(const ag_misses *misses, ag_size size)
            (misses->heights + (uint64_t)(size.height - 1) * AG_LANE_ONES) & AG_LANE_SIGNS;
 }
 
-/* One of the sizes that `ag_misses_within` named. */
-static inline ag_size ag_misses_pick(const ag_misses *misses, uint64_t lanes)
-{
-    int lane = (int)ag_lowest_bit(lanes) / 16;
-    return (ag_size){AG_SPAN + 1 - ag_inset_lane(misses->widths, lane),
-                     AG_SPAN + 1 - ag_inset_lane(misses->heights, lane)};
-}
-
+/* Drops the oldest size, unless there is a lane that has been refuted. */
 static inline void ag_misses_add(ag_misses *misses, ag_size size)
 {
-    misses->widths = misses->widths << 16 | (uint64_t)(AG_SPAN + 1 - size.width);
-    misses->heights = misses->heights << 16 | (uint64_t)(AG_SPAN + 1 - size.height);
+    uint64_t unused = (misses->widths - AG_LANE_ONES) & ~misses->widths & AG_LANE_SIGNS;
+    uint64_t shifted = unused ^ (unused - 1); /* the lanes up to the first unused one */
+    misses->widths ^=
+        (misses->widths ^ (misses->widths << 16 | (uint64_t)(AG_SPAN + 1 - size.width))) & shifted;
+    misses->heights ^=
+        (misses->heights ^ (misses->heights << 16 | (uint64_t)(AG_SPAN + 1 - size.height))) &
+        shifted;
+}
+
+/* Grows `size` until it misses here too. `lanes` is not 0. */
+static inline ag_size ag_misses_widen(const ag_misses *misses, uint64_t lanes, ag_size size)
+{
+    int lane = (int)ag_lowest_bit(lanes) / 16;
+    return (ag_size){AG_MAX(size.width, AG_SPAN + 1 - ag_inset_lane(misses->widths, lane)),
+                     AG_MAX(size.height, AG_SPAN + 1 - ag_inset_lane(misses->heights, lane))};
 }
 
 /* There is now a hole of this size. */

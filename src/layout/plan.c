@@ -8,6 +8,7 @@ enum {
     MOST_QUIET_PLANS = 64, /* after so many without any event at all, planning rests */
     SAVING_ROUNDS = 40,
     ALL_ROUNDS = 56,
+    MOST_TIDYINGS = 3, /* of a whole atlas, in one compaction */
 };
 
 /* Credit, for each hundred cells added or removed. */
@@ -76,8 +77,10 @@ static void save_pages(ag_layout *layout)
         return;
     /* The page may have been found stuck, so that another is now the last. */
     ag_sort_pages(layout);
-    if (ag_evacuate(layout) && !layout->move_count)
+    if (ag_evacuate(layout) && !layout->move_count && layout->thorough_tidyings < MOST_TIDYINGS) {
+        layout->thorough_tidyings++;
         ag_tidy(layout, SIZE_MAX);
+    }
 }
 
 static void gather_free_space(ag_layout *layout)
@@ -110,6 +113,7 @@ ag_status ag_layout_plan_thorough(ag_layout *layout, ag_layout_plan *plan)
     uint32_t next = layout->compact ? 0 : plan_round(layout, layout->thorough_round);
     if (!layout->out_of_memory) {
         layout->thorough_round = next;
+        layout->thorough_tidyings = next ? layout->thorough_tidyings : 0;
         layout->compact = !layout->move_count;
     }
     return finish(layout, plan);

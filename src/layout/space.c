@@ -62,7 +62,8 @@ static bool list_limits(ag_space_work *work, ag_inset given)
     for (int side = 0; side < AG_SIDES; side++) {
         ag_limit *own = work->limits + side * (1 + near->count);
         *own = (ag_limit){.most = ag_inset_with(0, side, ag_inset_lane(given, side)),
-                          .least = inverse};
+                          .least = inverse,
+                          .inner = &no_limit};
         work->sides[side] = (ag_limits){own, own + 1};
     }
     for (size_t i = 0; i < near->count; i++) {
@@ -70,6 +71,7 @@ static bool list_limits(ag_space_work *work, ag_inset given)
         int facing = (int)ag_lowest_bit(apart) / 16;
         ag_limits *limits = &work->sides[facing ^ 2];
         limits->end->most = ag_inset_with(near->items[i], facing, 0);
+        limits->end->inner = &no_limit;
         limits->end += !(apart & (apart - 1)); /* not if it touches only a corner */
     }
     return true;
@@ -80,15 +82,17 @@ static bool list_limits(ag_space_work *work, ag_inset given)
 static inline void rank_limits(ag_limits limits, int side)
 {
     uint64_t own_lane = ag_lane_mask(side);
-    for (ag_limit *limit = limits.first; limit < limits.end; limit++)
-        limit->inner = limit->next = &no_limit;
     for (ag_limit *limit = limits.first + 1; limit < limits.end; limit++) {
-        ag_limit *around = limits.first;
-        for (ag_limit *other = limits.first + 1; other < limits.end; other++) {
-            bool encloses = (other != limit) & ag_inset_holds(other->most & ~own_lane, limit->most);
-            around =
-                encloses & ((other->most & own_lane) < (around->most & own_lane)) ? other : around;
+        /* Each candidate is its reach above its index, so that the least is found without a branch.
+         */
+        uint64_t nearest = (uint64_t)ag_inset_lane(limits.first->most, side) << 32;
+        for (const ag_limit *other = limits.first + 1; other < limits.end; other++) {
+            bool encloses = ag_inset_beyond(limit->most, other->most) == (own_lane & AG_LANE_SIGNS);
+            uint64_t candidate =
+                (uint64_t)ag_inset_lane(other->most, side) << 32 | (uint64_t)(other - limits.first);
+            nearest = AG_MIN(nearest, candidate | ((uint64_t)encloses - 1));
         }
+        ag_limit *around = limits.first + (uint32_t)nearest;
         limit->least = (limits.first->least & ~own_lane) |
                        ((around->most & own_lane) - (own_lane & AG_LANE_ONES));
         limit->next = around->inner;

@@ -83,7 +83,7 @@ struct ag_layout {
     struct {
         uint32_t survey, tidy, lift;
     } turns; /* spread bounded searches over all pages and sheets */
-    uint32_t thorough_round;
+    uint32_t thorough_round, thorough_tidyings;
     bool compact; /* a thorough plan was empty, and nothing has happened since */
 };
 

@@ -172,9 +172,10 @@ static size_t list_seeds(surveyor *self, ag_size least, ag_inset *seeds)
     ag_size size = self->survey->size;
     uint32_t covers[AG_MOST_SEEDS];
     size_t count = 0, most = self->survey->diligence.seeds;
-    for (size_t i = 0; i < holes->bucket_count; i++) {
-        ag_inset found[AG_BUCKET_HOLES];
-        size_t fitting = ag_bucket_fitting(&holes->buckets[i], least, found);
+    ag_size_search search;
+    ag_size_search_start(&search);
+    for (size_t fitting; (fitting = ag_holes_fitting(holes, least, &search));) {
+        const ag_inset *found = search.found;
         self->layout->left.effort -= AG_EFFORT_OF_SCAN + (int64_t)fitting;
         for (const ag_inset *hole = found; hole < found + fitting; hole++) {
             uint32_t cover = (uint32_t)(AG_MIN(ag_inset_width(*hole), size.width) *

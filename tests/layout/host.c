@@ -62,6 +62,12 @@ uint32_t host_open_page(host *self, uint32_t width, uint32_t height)
     return page;
 }
 
+void host_seal_page(host *self, uint32_t page)
+{
+    ag_layout_seal_page(self->layout, page);
+    self->pages[page].sealed = true;
+}
+
 static bool page_has_room(const host_page *page, uint32_t width, uint32_t height)
 {
     uint32_t *free_above = calloc(page->width, sizeof *free_above);
@@ -191,8 +197,7 @@ size_t host_plan_transfer(host *self, uint32_t from, uint32_t to)
     ag_layout_plan plan;
     ag_status status;
     assert_int_equal(WITH_RETRY(ag_layout_plan_transfer(self->layout, from, to, &plan)), AG_OK);
-    ag_layout_seal_page(self->layout, from);
-    self->pages[from].sealed = true;
+    host_seal_page(self, from);
     return start_plan(self, plan, UINT64_MAX, true);
 }
 

@@ -52,6 +52,7 @@ void host_destroy(host *self);
 
 uint32_t host_random(host *self, uint32_t below);
 uint32_t host_open_page(host *self, uint32_t width, uint32_t height);
+void host_seal_page(host *self, uint32_t page);
 /* Whether any page that is open and not sealed has such a rectangle free, by looking at cells. */
 bool host_has_room(const host *self, uint32_t width, uint32_t height);
 /* Opens a page if it must and may. */

@@ -2,5 +2,9 @@
 
 int main(void)
 {
-    return run_random_tests() != 0;
+    int failed = run_space_tests();
+    failed += run_placing_tests();
+    failed += run_planning_tests();
+    failed += run_random_tests();
+    return failed != 0;
 }

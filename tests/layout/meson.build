@@ -2,7 +2,7 @@ test(
   'layout',
   executable(
     'test_layout',
-    files('host.c', 'main.c', 'test_random.c'),
+    files('host.c', 'main.c', 'test_placing.c', 'test_planning.c', 'test_random.c', 'test_space.c'),
     dependencies: [internal_dep, cmocka_dep],
   ),
   suite: 'layout',

@@ -135,5 +135,5 @@ int run_random_tests(void)
         cmocka_unit_test(thorough_plans_come_to_an_end_and_open_no_page),
         cmocka_unit_test(any_allocation_may_fail),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests_name("random", tests, NULL, NULL);
 }
