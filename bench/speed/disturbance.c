@@ -2,7 +2,8 @@
  *
  * The reader has the first core. The others run the atlas's threads and one that updates a random
  * sprite each millisecond, so uploads, commits and grace periods all happen. A sample is a whole
- * stretch, so every interruption of the reader counts. */
+ * stretch, so every interruption of the reader counts. Each is compared with the idle one just
+ * before it, since a machine's speed drifts by more than the effect. */
 #include "benchmarks.h"
 #include "cores.h"
 #include "reading.h"
@@ -11,7 +12,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { SIDE = 8, JOB = 256, DRAWN = 1 << 17, TURNS = 30, MOST_SPRITES = 1 << 16 };
+enum { SIDE = 8, JOB = 256, DRAWN = 1 << 17, TURNS = 60, MOST_SPRITES = 1 << 16 };
 /* A little over 1,000 a second, since a late update can share a commit with the next. */
 enum { UPDATE_INTERVAL_NS = 950000 };
 
@@ -41,7 +42,7 @@ static double time_lookups(const settings *run, const load *work)
     _Alignas(64) ag_location locations[JOB];
     size_t lookups = 0;
     uint64_t start = now_ns();
-    FOR_SECONDS(run, 0.05)
+    FOR_SECONDS(run, 0.025)
         for (size_t first = 0; first < DRAWN; first += JOB)
             lookups += read_batch(&from, work->drawn + first, JOB, locations);
     return (double)(now_ns() - start) / (double)lookups;
@@ -49,7 +50,7 @@ static double time_lookups(const settings *run, const load *work)
 
 static void compare(const settings *run, const population *size, load *work)
 {
-    series idle = {0}, disturbed = {0};
+    series idle = {0}, disturbed = {0}, shares = {0};
     uint64_t commits = stage_stats(work->set).commits, busy_ns = 0;
     for (int turn = 0; turn < TURNS; turn++) {
         stage_settle(work->set);
@@ -62,10 +63,12 @@ static void compare(const settings *run, const population *size, load *work)
         work->updating = false;
         busy_ns += now_ns() - start;
         pthread_join(updater, NULL);
+        series_add(&shares, 100 * idle.samples[turn] / disturbed.samples[turn]);
     }
     commits = stage_stats(work->set).commits - commits;
     report_series("disturbance", size->name, "owner idle", &idle);
     report_series("disturbance", size->name, "owner committing", &disturbed);
+    report_median("disturbance", size->name, "percent of the idle rate", &shares);
     report_value("disturbance", size->name, "commits a second",
                  (double)commits * 1e9 / (double)busy_ns);
 }

@@ -103,11 +103,21 @@ static void print_curve(const series *sorted)
     printf("]");
 }
 
+static void sort(series *times)
+{
+    require(times->count > 0, "something to have been measured");
+    qsort(times->samples, times->count, sizeof *times->samples, ascending);
+}
+
+static void empty(series *times)
+{
+    free(times->samples);
+    *times = (series){0};
+}
+
 void report_series(const char *benchmark, const char *scenario, const char *subject, series *times)
 {
-    if (times->count == 0)
-        fail(benchmark, "nothing was measured");
-    qsort(times->samples, times->count, sizeof *times->samples, ascending);
+    sort(times);
     double sum = 0;
     for (size_t i = 0; i < times->count; i++)
         sum += times->samples[i];
@@ -118,8 +128,14 @@ void report_series(const char *benchmark, const char *scenario, const char *subj
            quantile(times, 0.999), quantile(times, 1));
     print_curve(times);
     puts("}");
-    free(times->samples);
-    *times = (series){0};
+    empty(times);
+}
+
+void report_median(const char *benchmark, const char *scenario, const char *subject, series *values)
+{
+    sort(values);
+    report_value(benchmark, scenario, subject, quantile(values, 0.5));
+    empty(values);
 }
 
 void report_value(const char *benchmark, const char *scenario, const char *subject, double value)

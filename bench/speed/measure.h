@@ -64,6 +64,8 @@ void series_add(series *times, double ns);
 
 /* Each prints one line of JSON. Reporting a series empties it. */
 void report_series(const char *benchmark, const char *scenario, const char *subject, series *times);
+void report_median(const char *benchmark, const char *scenario, const char *subject,
+                   series *values);
 void report_value(const char *benchmark, const char *scenario, const char *subject, double value);
 
 #endif

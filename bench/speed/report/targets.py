@@ -55,9 +55,9 @@ def commit_growth(subject: str, results: Results) -> float:
 
 def undisturbed_share(size: str, results: Results) -> float:
     """If fewer commits landed than were meant to, the loss is scaled up to 1,000 a second."""
-    idle, busy, rate = (results.figure("disturbance", size, subject)
-                        for subject in ("owner idle", "owner committing", "commits a second"))
-    return 100 * (1 - (1 - idle / busy) * 1000 / min(max(rate, 1), 1000))
+    loss = 100 - results.figure("disturbance", size, "percent of the idle rate")
+    rate = results.figure("disturbance", size, "commits a second")
+    return 100 - loss * (1000 / max(rate, 1) if loss > 0 and rate < 1000 else 1)
 
 
 def commit_targets() -> Iterator[Target]:
