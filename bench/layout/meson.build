@@ -4,17 +4,18 @@ if not cc.has_header('stb/stb_rect_pack.h')
 endif
 
 unpack = 'import lzma, sys; sys.stdout.buffer.write(lzma.open(sys.argv[1]).read())'
+python = find_program('python3')
 traces = []
 foreach name : ['battle-wesnoth', 'glyphs-en', 'glyphs-zh', 'icons-oxygen', 'pressure-wesnoth']
   traces += custom_target(
     input: '../traces' / name + '.trace.xz',
     output: name + '.trace',
-    command: [find_program('python3'), '-c', unpack, '@INPUT@'],
+    command: [python, '-c', unpack, '@INPUT@'],
     capture: true,
   )
 endforeach
 
-executable(
+bench_layout = executable(
   'bench-layout',
   files(
     'bulk.c',
@@ -31,3 +32,4 @@ executable(
   c_args: '-DTRACE_FOLDER="@0@"'.format(meson.current_build_dir()),
   dependencies: internal_dep,
 )
+test('layout', bench_layout, args: '--quick', suite: 'bench', timeout: 120)

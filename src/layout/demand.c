@@ -28,7 +28,8 @@ bool ag_demand_want(ag_demand *demand, ag_size size, bool waiting)
 {
     size_t at = demand->waiting_count;
     bool listed = waiting && at < AG_MAX_WAITING;
-    bool again = listed && at < demand->waited_count && ag_size_equal(demand->waiting[at], size);
+    /* Whatever its size: a group waits for one of its rectangles now, and another next time. */
+    bool again = listed && at < demand->waited_count;
     demand->short_eras = 2;
     if (!again)
         note_size(demand, size);

@@ -179,5 +179,9 @@ void ag_layout_free(ag_layout *layout, ag_layout_block block)
         layout->demand.added -= AG_MIN(layout->demand.added, area);
     layout->freed += area;
     wake(layout);
+    ag_layout_page *page = ag_block_sheet(&layout->store, block)->page;
     ag_block_free(&layout->store, block);
+    /* Without plans nothing else would close a window whose add has stopped waiting. */
+    if (layout->window_count && !page->block_count)
+        ag_close_windows_over(layout, (ag_site){page, page->whole});
 }

@@ -14,7 +14,7 @@ enum { AG_SCAN_STEP = 16, AG_SCAN_MOST = 64 };
 
 /* Runs the body with `index` as each of `count` items that holds `probe`, in order. */
 #define AG_EACH_HOLDING(index, items, count, probe)                                                \
-    for (size_t index##_first = 0, index = 0; index##_first < (count);                             \
+    for (size_t index##_first = 0, (index) = 0; index##_first < (count);                           \
          index##_first += AG_SCAN_MOST)                                                            \
         for (uint64_t index##_rest =                                                               \
                  ag_scan_holding((items) + index##_first, (count)-index##_first, probe);           \
@@ -29,7 +29,7 @@ static inline uint32_t ag_lowest_bit(uint64_t mask)
 /* `count` is from 1 to 64. */
 static inline uint64_t ag_low_bits(size_t count)
 {
-    return UINT64_MAX >> (64 - count);
+    return UINT64_MAX >> (64 - count) % 64;
 }
 
 #if AG_SSE2

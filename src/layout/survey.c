@@ -171,7 +171,7 @@ static size_t list_seeds(surveyor *self, ag_size least, ag_inset *seeds)
     ag_holes *holes = &self->page->holes;
     ag_size size = self->survey->size;
     uint32_t covers[AG_MOST_SEEDS];
-    size_t count = 0, most = self->survey->diligence.seeds;
+    size_t count = 0, most = AG_MAX(self->survey->diligence.seeds, 1);
     ag_size_search search;
     ag_size_search_start(&search);
     for (size_t fitting; (fitting = ag_holes_fitting(holes, least, &search));) {

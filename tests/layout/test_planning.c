@@ -162,9 +162,23 @@ static void moves_for_an_add_that_can_never_fit_come_to_an_end(void **state)
         assert_int_equal(ag_layout_place(self->layout, 4, 4, false, &first), AG_OK);
         assert_false(host_add(self, GUEST, 44, 44, false));
         ag_layout_free(self->layout, first.block);
-        ag_layout_want(self->layout, 44, 44, true);
+        ag_layout_want(self->layout, 44, 44 - frame % 2, true);
         assert_true(host_tick(self, AREA / 4) == 0 || frame < 50);
     }
+    host_destroy(self);
+}
+
+static void a_hole_kept_for_an_add_is_given_up_when_its_page_empties(void **state)
+{
+    (void)state;
+    host *self = chequered((host_config){.max_pages = 1}, 1);
+    ag_layout_want(self->layout, 32, 32, true);
+    assert_true(host_tick(self, AREA) > 0);
+    for (uint32_t id = 0; id < PER_PAGE; id++)
+        if (self->sprites[id].at.block)
+            ag_layout_free(self->layout, self->sprites[id].at.block);
+    ag_layout_spot spot;
+    assert_int_equal(ag_layout_place(self->layout, SIDE, SIDE, false, &spot), AG_OK);
     host_destroy(self);
 }
 
@@ -255,6 +269,7 @@ int run_planning_tests(void)
         cmocka_unit_test(an_add_that_waits_gets_a_hole_in_either_copy_mode),
         cmocka_unit_test(an_add_that_waits_is_not_kept_out_by_space_that_is_held_for_ever),
         cmocka_unit_test(moves_for_an_add_that_can_never_fit_come_to_an_end),
+        cmocka_unit_test(a_hole_kept_for_an_add_is_given_up_when_its_page_empties),
         cmocka_unit_test(holes_are_kept_ready_for_large_adds_at_the_cap),
         cmocka_unit_test(thorough_compaction_leaves_no_page_and_no_gap_to_spare),
         cmocka_unit_test(a_transfer_packs_afresh_and_leaves_pins_where_they_are),
