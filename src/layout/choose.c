@@ -4,11 +4,12 @@
 #include "layout/moves.h"
 
 enum {
-    CROWDED_FINALISTS = 4,   /* otherwise there is one */
+    CAREFUL_FINALISTS = 4,   /* otherwise there is one */
     HOLES_PER_FINALIST = 48, /* no further bucket is searched after so many */
-    VAST_HOLE = 32,          /* times the area, on a page of more than ... */
-    VAST_BUCKETS = 4,
-    MOST_TILES = 512, /* on a page; smaller ones need no grid */
+    BULKY_PART = 50,         /* of a page */
+    VAST_HOLE = 32,          /* times the area that goes in it */
+    VAST_BUCKETS = 4,        /* on a page with no more, no hole is vast */
+    MOST_TILES = 512,        /* on a page; smaller ones need no grid */
 };
 
 /* Costs of a corner, on the scale of exposure. */
@@ -146,12 +147,19 @@ static void try_corners(chooser *self, const finalist *entry, const ag_insets *l
     }
 }
 
+/* Whether a poor place would cost enough to be worth a longer search. */
+static bool deserves_care(const ag_layout *layout, const ag_layout_page *page, ag_size size)
+{
+    return layout->crowded || ag_size_area(size) > ag_page_area(page) / BULKY_PART;
+}
+
 static const ag_insets *large_blocks(const chooser *self)
 {
     ag_layout *layout = self->layout;
     ag_size size = self->search->size;
     /* Where blocks of the largest size are legion, they are no rare guests to make way for. */
-    if (!layout->crowded || !ag_demand_counts_as_large(&layout->demand, size) ||
+    if (!deserves_care(layout, self->page, size) ||
+        !ag_demand_counts_as_large(&layout->demand, size) ||
         ag_size_area(layout->demand.largest) < ag_page_area(self->page) / MOST_TILES)
         return NULL;
     layout->obstacles.count = 0;
@@ -161,7 +169,7 @@ static const ag_insets *large_blocks(const chooser *self)
 
 static bool choose_snuggest(chooser *self)
 {
-    finalist finalists[CROWDED_FINALISTS];
+    finalist finalists[CAREFUL_FINALISTS];
     ag_size size = self->search->size;
     find_finalists(self, size, finalists);
     if (self->search->may_rotate && size.width != size.height)
@@ -242,7 +250,7 @@ bool ag_choose_on(ag_layout *layout, ag_layout_page *page, const ag_search *sear
                     search,
                     page,
                     fit,
-                    .most = layout->crowded ? CROWDED_FINALISTS : 1,
+                    .most = deserves_care(layout, page, search->size) ? CAREFUL_FINALISTS : 1,
                     .slack_to_beat = UINT32_MAX,
                     .cost_to_beat = INT32_MAX};
     return continue_run(&self) ||

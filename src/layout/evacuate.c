@@ -11,7 +11,7 @@ enum { MOST_MOVES = 4096 };
 /* How much of the other pages must still be free after they have taken all of one. */
 enum {
     PERCENT_TO_START = 5,
-    PERCENT_TO_MAKE_ROOM = 8,
+    PERCENT_TO_MAKE_ROOM = 6,
     PERCENT_TO_TRY_ANOTHER = 25,
 };
 
@@ -65,7 +65,7 @@ static bool make_room(ag_layout *layout, const candidate *source, ag_layout_bloc
     ag_survey survey = {
         .size = ag_inset_size(place),
         .diligence = layout->left.thorough ? thorough : quick,
-        .largest_evicted = ag_inset_area(place) - 1,
+        .largest_evicted = ag_inset_area(place) - 1 - ag_inset_area(place) / 8,
         .evacuating = true,
         .except = source->page,
     };
