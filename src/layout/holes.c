@@ -56,7 +56,7 @@ bool ag_holes_reset(ag_holes *set, ag_heap *heap, ag_inset only)
 /* Twice the middle of the rectangle along the axis of `side`, less AG_SPAN. */
 static int middle(ag_inset inset, int side)
 {
-    return ag_inset_lane(inset, side) - ag_inset_lane(inset, side + 2);
+    return ag_inset_lane(inset, side) - ag_inset_lane(inset, side ^ 2);
 }
 
 static int distance(ag_inset a, ag_inset b)
@@ -154,7 +154,7 @@ static void partition_at_median(ag_inset *holes, int side)
     }
 }
 
-/* Moves half of a full bucket to a spare, cutting across the axis along which it spreads most. */
+/* Moves half of a full bucket to a spare, along the axis of the side that varies most. */
 static void split(ag_holes *set, size_t index)
 {
     enum { HALF = AG_BUCKET_HOLES / 2 };

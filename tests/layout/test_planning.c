@@ -134,18 +134,36 @@ static void an_add_that_waits_gets_a_hole_in_either_copy_mode(void **state)
     }
 }
 
-static void an_add_that_waits_is_not_kept_out_by_space_that_is_held_for_ever(void **state)
+static bool in_top_half(const host_sprite *sprite)
+{
+    return sprite->at.block && sprite->at.rect.y < SIDE / 2;
+}
+
+static void a_hole_is_made_where_there_are_no_pins(void **state)
 {
     (void)state;
     host *self = chequered((host_config){.max_pages = 1}, 1);
-    for (uint32_t id = 0; id < PER_PAGE; id++) {
-        ag_layout_spot *at = &self->sprites[id].at;
-        if (at->block && at->rect.y < SIDE / 2) {
-            ag_layout_retire(self->layout, at->block);
-            at->block = 0;
-        }
+    for (uint32_t id = 0; id < PER_PAGE; id++)
+        if (in_top_half(&self->sprites[id]))
+            host_pin(self, id, true);
+    ag_layout_want(self->layout, 32, 24, true);
+    host_tick(self, AREA);
+    assert_true(host_add(self, GUEST, 32, 24, false));
+    host_destroy(self);
+}
+
+static void a_hole_does_not_wait_for_space_that_is_held_for_ever(void **state)
+{
+    (void)state;
+    host *self = chequered((host_config){.max_pages = 1}, 1);
+    for (uint32_t id = 0; id < PER_PAGE; id++)
+        if (in_top_half(&self->sprites[id]))
+            ag_layout_retire(self->layout, self->sprites[id].at.block);
+    for (int frame = 0; frame < 40; frame++) {
+        ag_layout_want(self->layout, 32, 24, true);
+        host_tick(self, AREA);
     }
-    assert_true(wait_for_room(self, 16, 16, 50));
+    assert_true(host_add(self, GUEST, 32, 24, false));
     host_destroy(self);
 }
 
@@ -267,7 +285,8 @@ int run_planning_tests(void)
         cmocka_unit_test(a_page_that_cannot_be_emptied_does_not_hold_up_the_others),
         cmocka_unit_test(compaction_finishes_under_churn_with_late_commits),
         cmocka_unit_test(an_add_that_waits_gets_a_hole_in_either_copy_mode),
-        cmocka_unit_test(an_add_that_waits_is_not_kept_out_by_space_that_is_held_for_ever),
+        cmocka_unit_test(a_hole_is_made_where_there_are_no_pins),
+        cmocka_unit_test(a_hole_does_not_wait_for_space_that_is_held_for_ever),
         cmocka_unit_test(moves_for_an_add_that_can_never_fit_come_to_an_end),
         cmocka_unit_test(a_hole_kept_for_an_add_is_given_up_when_its_page_empties),
         cmocka_unit_test(holes_are_kept_ready_for_large_adds_at_the_cap),

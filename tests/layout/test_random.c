@@ -127,6 +127,27 @@ static void any_allocation_may_fail(void **state)
         }
 }
 
+/* A page that loses most of its blocks makes its holes again, and needs many more than it had. */
+static void any_allocation_may_fail_while_a_page_starts_again(void **state)
+{
+    (void)state;
+    enum { BLOCKS = SIDE * SIDE / 4 };
+    for (uint64_t failing = 1, made = 1; failing <= made; failing++) {
+        host *self =
+            host_create((host_config){.side = SIDE, .max_pages = 1, .fail_allocation = failing});
+        for (uint32_t id = 0; id < BLOCKS; id++)
+            host_add(self, id, 2, 2, false);
+        for (uint32_t id = 0; id < BLOCKS; id++)
+            if (host_random(self, 3))
+                host_remove(self, id);
+        host_next_frame(self);
+        for (uint32_t id = 0; id < BLOCKS; id++)
+            assert_true(self->sprites[id].at.block || host_add(self, id, 2, 2, false));
+        made = self->allocations;
+        host_destroy(self);
+    }
+}
+
 int run_random_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +155,7 @@ int run_random_tests(void)
         cmocka_unit_test(an_atlas_that_stops_changing_stops_moving),
         cmocka_unit_test(thorough_plans_come_to_an_end_and_open_no_page),
         cmocka_unit_test(any_allocation_may_fail),
+        cmocka_unit_test(any_allocation_may_fail_while_a_page_starts_again),
     };
     return cmocka_run_group_tests_name("random", tests, NULL, NULL);
 }
