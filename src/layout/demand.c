@@ -1,6 +1,6 @@
 #include "layout/demand.h"
 
-enum { TILE_REPEATS = 3, TILE_PLANS = 6 };
+enum { TILE_REPEATS = 3, TILE_PLANS = 6, TURNOVER_PLANS = 8 };
 
 static void note_size(ag_demand *demand, ag_size size)
 {
@@ -42,6 +42,7 @@ uint64_t ag_demand_collect(ag_demand *demand, uint64_t capacity)
 {
     uint64_t changed = demand->added + demand->removed;
     demand->tile_plans -= demand->tile_plans > 0;
+    demand->turnover = (demand->turnover * (TURNOVER_PLANS - 1) + demand->removed) / TURNOVER_PLANS;
     demand->era_added += demand->added;
     demand->added = demand->removed = 0;
     if (demand->era_added > capacity) {

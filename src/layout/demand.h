@@ -15,6 +15,7 @@ typedef struct ag_demand {
     uint32_t era_repeats; /* how many had that size */
     uint32_t short_eras;  /* not 0 if an add found no place lately */
     uint32_t tile_plans;  /* not 0 for a few plans after a tile was added */
+    uint64_t turnover;    /* the area removed for each plan, averaged over the last few */
     uint64_t era_added;
     uint64_t added, removed; /* since the last plan */
     ag_size waiting[AG_MAX_WAITING];

@@ -18,6 +18,9 @@ enum {
 /* How much of a page must come free before an attempt that failed is repeated. */
 enum { PERCENT_TO_RETRY = 2 };
 
+/* Sprites that last no longer would be gone before a window had paid for itself. */
+enum { FLEETING_FRAMES = 7 };
+
 /* The last page in the order that has anything staying. */
 typedef struct candidate {
     ag_layout_page *page;
@@ -45,7 +48,8 @@ static bool spares(const candidate *source, int percent)
 
 static bool may_hope(const ag_layout *layout, const candidate *source, int percent)
 {
-    return layout->left.thorough || (layout->credit > 0 && spares(source, percent));
+    bool fleeting = layout->demand.turnover * FLEETING_FRAMES > layout->capacity;
+    return layout->left.thorough || (layout->credit > 0 && !fleeting && spares(source, percent));
 }
 
 static bool move_off(ag_layout *layout, const ag_layout_page *page, ag_layout_block block)
