@@ -90,12 +90,6 @@ static void fill_batch(const ag_atlas *atlas, ag_work *work, span cut)
     }
 }
 
-void ag_free_works(ag_atlas *atlas, ag_link *works)
-{
-    for (ag_link *link; (link = ag_list_pop(works));)
-        ag_work_free(&atlas->heap, AG_CONTAINER(link, ag_work, link));
-}
-
 bool ag_draft_make_batches(ag_atlas *atlas, ag_job *job, ag_link *works)
 {
     for (span cut = next_span(atlas, 0); cut.sprites; cut = next_span(atlas, cut.end)) {

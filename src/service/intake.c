@@ -9,7 +9,8 @@ static bool is_lone_update(const ag_item *item)
     return item->kind == AG_ITEM_UPDATE && item->request->count == 1;
 }
 
-/* A group neither replaces an update nor is replaced: its other changes could fail, or be lost. */
+/* A group is never replaced, since its other changes would be lost. Nor does one with pixels
+ * replace an update, since it could fail. */
 static void supersede_waiting_update(ag_atlas *atlas, const ag_item *item)
 {
     const ag_item *last = *ag_last_item(atlas, item->sprite);

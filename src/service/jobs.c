@@ -34,7 +34,7 @@ ag_status ag_job_launch(ag_atlas *atlas, ag_job *job)
                            ? ag_gate_begin(atlas->gate, draft->entries, draft->count, &job->ticket)
                            : AG_OUT_OF_MEMORY;
     if (status != AG_OK) {
-        ag_free_works(atlas, &works);
+        ag_works_free(&atlas->heap, &works);
         return status;
     }
     job->pending = true;

@@ -133,8 +133,7 @@ static void compact_thoroughly(ag_atlas *atlas)
     if (status != AG_OK)
         ag_fail_all(atlas, &owner->compactions, status);
     else if (!plan.count)
-        AG_EACH_LINK(link, &owner->compactions)
-            ag_succeed(atlas, ag_request_in_stage(link), NULL, 0);
+        ag_succeed_all(atlas, &owner->compactions, NULL, 0);
 }
 
 void ag_compact(ag_atlas *atlas)

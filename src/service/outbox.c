@@ -27,6 +27,12 @@ void ag_work_free(ag_heap *heap, ag_work *work)
         ag_free(heap, work, work->size);
 }
 
+void ag_works_free(ag_heap *heap, ag_link *works)
+{
+    for (ag_link *link; (link = ag_list_pop(works));)
+        ag_work_free(heap, work_of(link));
+}
+
 void ag_outbox_init(ag_outbox *outbox, const ag_backend *backend)
 {
     pthread_mutex_init(&outbox->lock, NULL);
@@ -43,8 +49,7 @@ void ag_outbox_release(ag_outbox *outbox, ag_heap *heap)
         if (notice->report != AG_REPORT_ORDERED)
             ag_work_free(heap, notice->work);
     }
-    AG_EACH_LINK(link, &outbox->queued)
-        ag_work_free(heap, work_of(link));
+    ag_works_free(heap, &outbox->queued);
     pthread_mutex_destroy(&outbox->lock);
 }
 

@@ -55,6 +55,7 @@ void ag_outbox_release(ag_outbox *outbox, ag_heap *heap);
 /* Empty, with room for so many ops and subjects. NULL on failure; freeing ignores NULL. */
 ag_work *ag_work_make(ag_heap *heap, size_t ops, size_t subjects);
 void ag_work_free(ag_heap *heap, ag_work *work);
+void ag_works_free(ag_heap *heap, ag_link *works);
 
 /* Queues a list of batches, and leaves it empty. */
 void ag_outbox_send(ag_atlas *atlas, ag_link *works);

@@ -73,6 +73,12 @@ void ag_succeed(ag_atlas *atlas, ag_request *request, const ag_snapshot *before,
     conclude(atlas, request, AG_OK);
 }
 
+void ag_succeed_all(ag_atlas *atlas, ag_link *stage, const ag_snapshot *before, uint64_t commit_ns)
+{
+    AG_EACH_LINK(link, stage)
+        ag_succeed(atlas, ag_request_in_stage(link), before, commit_ns);
+}
+
 static bool ends_sprite(const ag_item *item, ag_status status)
 {
     return status == AG_OK ? item->kind == AG_ITEM_REMOVE

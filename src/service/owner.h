@@ -112,6 +112,7 @@ void ag_unblock_followers(ag_atlas *atlas, ag_request *request);
 /* `before` is the snapshot that the request's commit replaced. */
 void ag_succeed(ag_atlas *atlas, ag_request *request, const ag_snapshot *before,
                 uint64_t commit_ns);
+void ag_succeed_all(ag_atlas *atlas, ag_link *stage, const ag_snapshot *before, uint64_t commit_ns);
 void ag_fail(ag_atlas *atlas, ag_request *request, ag_status status);
 void ag_fail_all(ag_atlas *atlas, ag_link *stage, ag_status status);
 /* It has its outcome, and no batch refers to it. Only one that was launched needs telling. */
@@ -135,7 +136,6 @@ ag_op *ag_draft_add(ag_draft *draft, ag_entry entry);
 void ag_draft_clear(ag_atlas *atlas);
 void ag_draft_release(ag_atlas *atlas);
 bool ag_goes_through_scratch(const ag_atlas *atlas, const ag_op *op);
-void ag_free_works(ag_atlas *atlas, ag_link *works);
 /* Cuts the draft's ops into batches for `job`. After a failure the list has some of them. */
 bool ag_draft_make_batches(ag_atlas *atlas, ag_job *job, ag_link *works);
 

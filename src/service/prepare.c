@@ -8,12 +8,18 @@ enum {
                   AG_SPRITE_CLEAR_GUTTER | AG_SPRITE_WAIT_FOR_ROOM | AG_SPRITE_BORROW_PIXELS,
 };
 
+static bool read_desc(const ag_sprite_desc *given, ag_sprite_desc *desc)
+{
+    bool readable = ag_desc_read(desc, sizeof *desc, given);
+    if (!desc->width || !desc->height)
+        desc->width = desc->height = 0;
+    return readable;
+}
+
 ag_sprite_desc ag_known_desc(const ag_sprite_desc *given)
 {
     ag_sprite_desc desc;
-    ag_desc_read(&desc, sizeof desc, given);
-    if (!desc.width || !desc.height)
-        desc.width = desc.height = 0;
+    read_desc(given, &desc);
     return desc;
 }
 
@@ -40,9 +46,8 @@ static ag_status check_desc(const ag_atlas *atlas, const ag_sprite_desc *given, 
 {
     const ag_logger *logger = &atlas->logger;
     ag_sprite_desc desc;
-    if (!ag_desc_read(&desc, sizeof desc, given))
+    if (!read_desc(given, &desc))
         return AG_REFUSE(logger, AG_BAD_ARGUMENT, "the sprite's desc has a wrong `struct_size`");
-    desc = ag_known_desc(given);
     if (desc.flags & ~(uint32_t)KNOWN_FLAGS)
         return AG_REFUSE(logger, AG_BAD_ARGUMENT, "unknown sprite flags in %#x", desc.flags);
     if (desc.key_size && !desc.key)

@@ -44,13 +44,6 @@ static bool draft_requests(ag_atlas *atlas, const ag_link *requests)
     return true;
 }
 
-static void succeed_all(ag_atlas *atlas, const ag_link *requests, const ag_snapshot *before,
-                        uint64_t commit_ns)
-{
-    AG_EACH_LINK(link, requests)
-        ag_succeed(atlas, ag_request_in_stage(link), before, commit_ns);
-}
-
 static void refresh_blocks(ag_atlas *atlas, const ag_job *job)
 {
     AG_EACH_LINK(link, &job->requests)
@@ -76,7 +69,7 @@ void ag_launch_uploads(ag_atlas *atlas, ag_link *requests)
 {
     bool drafted = draft_requests(atlas, requests);
     if (drafted && !atlas->owner.draft.count) {
-        succeed_all(atlas, requests, NULL, 0);
+        ag_succeed_all(atlas, requests, NULL, 0);
         return;
     }
     ag_job *job = drafted ? ag_job_make(atlas, AG_JOB_UPLOADS, 0) : NULL;
@@ -98,7 +91,7 @@ void ag_end_uploads(ag_atlas *atlas, ag_job *job, ag_status status, const ag_sna
 {
     atlas->owner.arriving_area -= job->area;
     if (status == AG_OK)
-        succeed_all(atlas, &job->requests, before, commit_ns);
+        ag_succeed_all(atlas, &job->requests, before, commit_ns);
     else
         ag_fail_all(atlas, &job->requests, status);
 }

@@ -91,7 +91,7 @@ ag_status ag_gpu_create(const ag_gpu_options *options, size_t size, void **helpe
     gpu->driver = options->driver;
     gpu->logger = options->logger;
     gpu->layered = options->layered;
-    gpu->ring.size = options->staging_bytes ? options->staging_bytes : DEFAULT_STAGING_BYTES;
+    gpu->ring.size = AG_OR(options->staging_bytes, DEFAULT_STAGING_BYTES);
     gpu->seam = (ag_backend){
         .struct_size = sizeof gpu->seam,
         .copy_mode = options->copy_mode,
