@@ -80,12 +80,17 @@ static void the_least_recently_used_go_first(void **state)
     assert_true(host_stats(h).sprites_evicted >= COUNT - SLOTS);
 }
 
+static void start_full_cache(host *h, ag_sprite sprites[SLOTS])
+{
+    host_start_tiny(h, 0);
+    add_many(h, sprites, SLOTS, AG_SPRITE_EVICTABLE);
+}
+
 static void a_frame_that_asks_for_too_much_is_told_so_and_keeps_what_it_has(void **state)
 {
     host *h = *state;
-    host_start_tiny(h, 0);
     ag_sprite sprites[SLOTS];
-    add_many(h, sprites, SLOTS, AG_SPRITE_EVICTABLE);
+    start_full_cache(h, sprites);
     for (int round = 0; round < 5; round++) {
         host_frames(h, 1);
         for (size_t i = 0; i < SLOTS; i++)
@@ -103,9 +108,8 @@ static void a_frame_that_asks_for_too_much_is_told_so_and_keeps_what_it_has(void
 static void what_every_frame_draws_survives_a_step_right_after_the_tick(void **state)
 {
     host *h = *state;
-    host_start_tiny(h, 0);
     ag_sprite sprites[SLOTS];
-    add_many(h, sprites, SLOTS, AG_SPRITE_EVICTABLE);
+    start_full_cache(h, sprites);
     for (int round = 0; round < 5; round++) {
         host_frames(h, 1);
         host_pump(h); /* as the owner's thread would, before the next frame has touched anything */
