@@ -12,6 +12,7 @@ sanitized = get_option('b_sanitize') != 'none'
 
 add_project_arguments(
   '-D_GNU_SOURCE',
+  '-DAG_ASSERTIONS=@0@'.format(get_option('assertions').to_int()),
   cc.get_supported_arguments(
     '-fno-plt', # each read section makes two calls into liburcu
     '-Wshadow',

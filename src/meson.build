@@ -4,6 +4,7 @@ xxhash_headers = dependency('libxxhash').partial_dependency(compile_args: true, 
 
 core_sources = []
 core_deps = [urcu_dep, ck_dep, xxhash_headers, threads_dep, math_dep]
+subdir('platform')
 foreach folder : ['base', 'sync', 'mapping', 'gate', 'layout', 'pixels', 'cache', 'trace', 'service']
   subdir(folder)
 endforeach

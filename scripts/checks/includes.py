@@ -11,7 +11,8 @@ from pathlib import Path
 
 # A folder may include the public headers, the folders named here, and what those may include.
 MAY_USE: dict[str, list[str]] = {
-    "base": [],
+    "platform": [],
+    "base": ["platform"],
     "sync": ["base"],
     "mapping": ["sync"],
     "gate": ["mapping"],
@@ -27,7 +28,8 @@ MAY_USE: dict[str, list[str]] = {
 
 # The only folders that may include these outside headers.
 CONFINED = {
-    r"urcu|ck_|linux/futex|sanitizer/tsan": ["sync"],
+    r"urcu|ck_": ["sync"],
+    r"linux/|sanitizer/": ["platform"],
     r"jemalloc/": ["jemalloc"],
     r"vulkan/|GL|EGL/|KHR/": ["backend", "cli"],
     r"png\.h": ["cli"],

@@ -1,23 +1,19 @@
 #include "base/heap.h"
 
 #include <stdalign.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void *libc_allocate(void *user, size_t size, size_t alignment)
 {
     (void)user;
-    if (alignment <= alignof(max_align_t))
-        return malloc(size);
-    void *memory = NULL;
-    return posix_memalign(&memory, alignment, size) == 0 ? memory : NULL;
+    return ag_system_allocate(size, alignment);
 }
 
 static void libc_release(void *user, void *memory, size_t size)
 {
     (void)user;
     (void)size;
-    free(memory);
+    ag_system_free(memory);
 }
 
 ag_status ag_heap_init(ag_heap *heap, const ag_allocator *hooks)

@@ -3,10 +3,9 @@
 #define AG_BASE_HEAP_H
 
 #include "atlasgate/base.h"
+#include "platform/memory.h"
 
 #include <stdatomic.h>
-
-#define AG_CACHE_LINE 64
 
 typedef struct ag_heap {
     ag_allocator hooks;

@@ -1,6 +1,6 @@
 #include "gate/tickets.h"
 
-#include "sync/sanitizer.h"
+#include "platform/sanitizer.h"
 
 #include <string.h>
 

@@ -15,14 +15,14 @@ void ag_handles_init(ag_handles *handles, ag_heap *heap)
     /* Process-wide, so that any 65535 mappings made in a row refuse each other's handles. */
     static atomic_uint tags_given;
     uint64_t tag = atomic_fetch_add(&tags_given, 1) % UINT16_MAX + 1;
-    *handles = (ag_handles){
-        .heap = heap, .tag_bits = tag << AG_TAG_SHIFT, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *handles =
+        (ag_handles){.heap = heap, .tag_bits = tag << AG_TAG_SHIFT, .lock = AG_MUTEX_INITIALIZER};
 }
 
 void ag_handles_release(ag_handles *handles)
 {
     ag_chunks_release(&handles->slots, handles->heap, sizeof(handle_slot));
-    pthread_mutex_destroy(&handles->lock);
+    ag_mutex_release(&handles->lock);
 }
 
 static ag_status take_slot(ag_handles *handles, uint32_t *slot)
@@ -47,9 +47,9 @@ static ag_status take_slot(ag_handles *handles, uint32_t *slot)
 ag_status ag_handles_make(ag_handles *handles, ag_sprite *sprite)
 {
     uint32_t slot;
-    pthread_mutex_lock(&handles->lock);
+    ag_mutex_lock(&handles->lock);
     ag_status status = take_slot(handles, &slot);
-    pthread_mutex_unlock(&handles->lock);
+    ag_mutex_unlock(&handles->lock);
     if (status != AG_OK)
         return status;
     _Atomic(uint32_t) *stamp = &slot_at(handles, slot)->stamp;
@@ -80,11 +80,11 @@ void ag_handles_recycle(ag_handles *handles, ag_sprite sprite)
     if (ag_sprite_generation(sprite) == AG_LAST_GENERATION)
         return;
     uint32_t slot = AG_SPRITE_SLOT(sprite);
-    pthread_mutex_lock(&handles->lock);
+    ag_mutex_lock(&handles->lock);
     if (handles->free_count++)
         slot_at(handles, handles->last_free)->next_free = slot;
     else
         handles->first_free = slot;
     handles->last_free = slot;
-    pthread_mutex_unlock(&handles->lock);
+    ag_mutex_unlock(&handles->lock);
 }

@@ -4,8 +4,7 @@
 #define AG_MAPPING_HANDLES_H
 
 #include "base/chunks.h"
-
-#include <pthread.h>
+#include "platform/thread.h"
 
 enum { AG_SLOT_BITS = 24, AG_TAG_SHIFT = 48, AG_LAST_GENERATION = 0xffffff };
 
@@ -13,7 +12,7 @@ typedef struct ag_handles {
     ag_heap *heap;
     uint64_t tag_bits; /* the tag, in place */
     ag_chunks slots;
-    pthread_mutex_t lock; /* for growing `slots`, and the rest */
+    ag_mutex lock; /* for growing `slots`, and the rest */
     uint32_t used, free_count, first_free, last_free;
 } ag_handles;
 

@@ -1,7 +1,6 @@
 #include "mapping/locate.h"
 #include "mapping/mapping.h"
-
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#include "platform/compiler.h"
 
 /* How many records a batch finds and prefetches before it reads the first. A tree that outgrows
  * the caches needs the longer lead, and a smaller one is slowed by it. */
@@ -10,8 +9,8 @@ enum { GROUP = 64, SHORT_LEAD = 16, LONG_LEAD = 32, CACHED_SLOTS = 1 << 18 };
 /* What a slot past the end of a snapshot has. */
 static const ag_record nothing;
 
-__attribute__((noinline)) ag_status ag_locate_absent(const ag_snapshot *snapshot, ag_sprite sprite,
-                                                     ag_location *location)
+AG_NOINLINE ag_status ag_locate_absent(const ag_snapshot *snapshot, ag_sprite sprite,
+                                       ag_location *location)
 {
     bool alive = ag_handles_is_alive(&snapshot->mapping->handles, sprite);
     *location = (ag_location){.flags = alive ? AG_LOCATION_PENDING : AG_LOCATION_GONE};
@@ -35,13 +34,13 @@ static inline view view_of(const ag_snapshot *snapshot)
 static inline const ag_record *find(view in, ag_sprite sprite)
 {
     uint32_t slot = AG_SPRITE_SLOT(sprite);
-    return LIKELY(slot < in.slot_count) ? ag_record_of(in.snapshot, slot) : &nothing;
+    return AG_LIKELY(slot < in.slot_count) ? ag_record_of(in.snapshot, slot) : &nothing;
 }
 
 static inline const ag_record *find_and_prefetch(view in, ag_sprite sprite)
 {
     const ag_record *record = find(in, sprite);
-    __builtin_prefetch(record);
+    AG_PREFETCH(record);
     return record;
 }
 
@@ -56,7 +55,7 @@ ag_status ag_snapshot_lookup(const ag_snapshot *snapshot, ag_sprite sprite, ag_l
         return AG_BAD_ARGUMENT;
     view in = view_of(snapshot);
     const ag_record *record = find(in, sprite);
-    if (!LIKELY(shows(in, record, sprite)))
+    if (!AG_LIKELY(shows(in, record, sprite)))
         return ag_locate_absent(snapshot, sprite, location);
     ag_locate_visible(in.pages, record, location);
     return AG_OK;
@@ -65,7 +64,7 @@ ag_status ag_snapshot_lookup(const ag_snapshot *snapshot, ag_sprite sprite, ag_l
 static inline void answer(view in, const ag_record *record, ag_sprite sprite, ag_location *location,
                           size_t *absent)
 {
-    if (LIKELY(shows(in, record, sprite))) {
+    if (AG_LIKELY(shows(in, record, sprite))) {
         ag_locate_visible(in.pages, record, location);
     } else {
         ag_locate_absent(in.snapshot, sprite, location);
@@ -87,10 +86,10 @@ static size_t look_up_in_branch(const ag_snapshot *snapshot, const ag_sprite *sp
 #pragma GCC unroll 4
         for (size_t at = 0; at < size; at++) {
             uint32_t slot = AG_SPRITE_SLOT(sprites[first + at]);
-            group[at] = LIKELY(slot < in.slot_count)
+            group[at] = AG_LIKELY(slot < in.slot_count)
                             ? &branch->leaves[slot / AG_LEAF_SLOTS]->records[slot % AG_LEAF_SLOTS]
                             : &nothing;
-            __builtin_prefetch(group[at]);
+            AG_PREFETCH(group[at]);
         }
 #pragma GCC unroll 4
         for (size_t at = 0; at < size; at++)

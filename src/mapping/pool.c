@@ -1,6 +1,6 @@
 #include "mapping/pool.h"
 
-#include "sync/sanitizer.h"
+#include "platform/sanitizer.h"
 
 enum { WARM_BYTES = 256 << 10 };
 

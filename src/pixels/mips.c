@@ -5,6 +5,7 @@
 
 #include "base/geometry.h"
 #include "pixels/half.h"
+#include "platform/compiler.h"
 
 enum { TILE = 64, RGBA = 4, ALPHA = 3 };
 
@@ -26,7 +27,7 @@ static void *workspace_reserve(workspace *work, size_t size)
 }
 
 #define STB_IMAGE_RESIZE_IMPLEMENTATION
-#define STBIRDEF __attribute__((unused)) static
+#define STBIRDEF AG_MAYBE_UNUSED static
 #define STBIR_MALLOC(size, context) workspace_reserve(context, size)
 #define STBIR_FREE(memory, context) ((void)(memory), (void)(context))
 #define STBIR_ASSERT(condition) ((void)sizeof(condition))

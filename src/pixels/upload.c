@@ -2,6 +2,7 @@
 #include "base/geometry.h"
 #include "pixels/mips.h"
 #include "pixels/pixels.h"
+#include "platform/compiler.h"
 
 #include <string.h>
 
@@ -53,7 +54,7 @@ const char *ag_upload_problem(const ag_pixel_rules *rules, const ag_sprite_desc 
         if (step < row_bytes(rules, &level))
             return index ? "a mip's stride is less than the bytes of a row"
                          : "stride is less than the bytes of a row";
-        if (__builtin_mul_overflow(step, row_count(rules, &level), &extent) || extent > PTRDIFF_MAX)
+        if (ag_multiply_overflows(step, row_count(rules, &level), &extent) || extent > PTRDIFF_MAX)
             return index ? "a mip's stride is too large for any memory"
                          : "stride is too large for any memory";
     }

@@ -4,11 +4,12 @@
 #include "base/prefetch.h"
 #include "pixels/paint.h"
 #include "pixels/pixels.h"
+#include "platform/compiler.h"
 
 #include <string.h>
 
 /* These are compiled once for each size of block, which makes a block's copy one instruction. */
-#define FOR_EACH_SIZE __attribute__((always_inline)) static inline
+#define FOR_EACH_SIZE static AG_ALWAYS_INLINE
 
 enum { TURN_TILE = 32 }; /* blocks a side, so that the rows it reads stay in the cache */
 

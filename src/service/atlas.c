@@ -212,11 +212,11 @@ static ag_atlas_stats gather_stats(ag_atlas *atlas)
     stats.held_snapshots = gate.held_snapshots;
     stats.memory_bytes = gate.memory_bytes + ag_heap_bytes(&atlas->heap);
     stats.commits = gate.epoch;
-    pthread_mutex_lock(&atlas->ledger.lock);
+    ag_mutex_lock(&atlas->ledger.lock);
     stats.queued_changes = atlas->ledger.queued_changes;
     stats.queued_bytes = atlas->ledger.queued_bytes;
     stats.retired_bytes = gate.retired_bytes + atlas->keys.relic_bytes;
-    pthread_mutex_unlock(&atlas->ledger.lock);
+    ag_mutex_unlock(&atlas->ledger.lock);
     return stats;
 }
 

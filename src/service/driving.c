@@ -138,10 +138,10 @@ bool ag_await_ledger(ag_atlas *atlas, uint64_t deadline)
 {
     if (atlas->threads)
         return ag_ledger_sleep(&atlas->ledger, deadline);
-    pthread_mutex_unlock(&atlas->ledger.lock);
+    ag_mutex_unlock(&atlas->ledger.lock);
     ag_reclaim(atlas);
     step_until_idle(atlas);
-    pthread_mutex_lock(&atlas->ledger.lock);
+    ag_mutex_lock(&atlas->ledger.lock);
     return ag_wants_grace(atlas) && ag_now() < deadline;
 }
 
@@ -151,11 +151,11 @@ ag_status ag_atlas_wait(ag_atlas *atlas, ag_serial serial, uint64_t timeout_ns)
     if (status != AG_OK)
         return status;
     uint64_t deadline = timeout_ns ? ag_deadline_in(timeout_ns) : 0;
-    pthread_mutex_lock(&atlas->ledger.lock);
+    ag_mutex_lock(&atlas->ledger.lock);
     for (bool more = timeout_ns;
          (status = ag_ledger_outcome(&atlas->ledger, serial)) == AG_PENDING && more;)
         more = ag_await_ledger(atlas, deadline);
-    pthread_mutex_unlock(&atlas->ledger.lock);
+    ag_mutex_unlock(&atlas->ledger.lock);
     return status;
 }
 
@@ -191,14 +191,14 @@ ag_status ag_atlas_flush(ag_atlas *atlas, ag_miss *misses, size_t *miss_count)
     ag_status status = misses && !miss_count ? AG_BAD_ARGUMENT : ag_check_may_own(atlas);
     if (status != AG_OK)
         return status;
-    pthread_mutex_lock(&atlas->ledger.lock);
+    ag_mutex_lock(&atlas->ledger.lock);
     ag_serial last = atlas->ledger.last_serial;
-    pthread_mutex_unlock(&atlas->ledger.lock);
+    ag_mutex_unlock(&atlas->ledger.lock);
 
     publish_up_to(atlas, last);
-    pthread_mutex_lock(&atlas->ledger.lock);
+    ag_mutex_lock(&atlas->ledger.lock);
     status = ag_ledger_name_misses(&atlas->ledger, last, misses, miss_count);
-    pthread_mutex_unlock(&atlas->ledger.lock);
+    ag_mutex_unlock(&atlas->ledger.lock);
     hand_back(atlas);
     return status;
 }

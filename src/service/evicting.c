@@ -40,10 +40,10 @@ static void announce_evictions(ag_atlas *atlas, const ag_snapshot *before)
 {
     ag_owner *owner = &atlas->owner;
     const ag_sprite *first = owner->condemned, *end = first + owner->condemned_count;
-    pthread_mutex_lock(&atlas->ledger.lock);
+    ag_mutex_lock(&atlas->ledger.lock);
     for (const ag_sprite *sprite = first; sprite < end; sprite++)
         ag_keys_forget(&atlas->keys, *sprite);
-    pthread_mutex_unlock(&atlas->ledger.lock);
+    ag_mutex_unlock(&atlas->ledger.lock);
     for (const ag_sprite *sprite = first; sprite < end; sprite++) {
         ag_trace_write_remove(&owner->trace, sprite->bits);
         ag_emit(atlas, (ag_event){.kind = AG_EVENT_EVICTED,

@@ -90,9 +90,9 @@ static void catch_up_with_ticks(ag_atlas *atlas)
     ag_owner *owner = &atlas->owner;
     if (owner->frame == atlas->uses.frame)
         return;
-    pthread_mutex_lock(&atlas->ledger.lock);
+    ag_mutex_lock(&atlas->ledger.lock);
     owner->frame = atlas->uses.frame;
-    pthread_mutex_unlock(&atlas->ledger.lock);
+    ag_mutex_unlock(&atlas->ledger.lock);
     owner->room_changed = true;
 }
 

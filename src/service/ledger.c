@@ -1,21 +1,17 @@
 #include "service/ledger.h"
 
 #include "base/geometry.h"
-#include "sync/clock.h"
+#include "platform/clock.h"
 
 bool ag_ledger_init(ag_ledger *ledger, ag_heap *heap)
 {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&ledger->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
-    pthread_mutex_init(&ledger->lock, NULL);
+    bool can_wait = ag_cond_init(&ledger->changed);
+    ag_mutex_init(&ledger->lock);
     ag_list_init(&ledger->open);
     for (size_t bucket = 0; bucket < AG_LEDGER_BUCKETS; bucket++)
         ag_list_init(&ledger->buckets[bucket]);
     ledger->failures = ag_alloc(heap, AG_LEDGER_FAILURES * sizeof(ag_failure));
-    return ledger->failures != NULL;
+    return can_wait && ledger->failures;
 }
 
 void ag_ledger_release(ag_ledger *ledger, ag_heap *heap)
@@ -23,8 +19,8 @@ void ag_ledger_release(ag_ledger *ledger, ag_heap *heap)
     AG_EACH_LINK(link, &ledger->open)
         ag_request_free(AG_CONTAINER(link, ag_request, by_serial), heap);
     ag_free(heap, ledger->failures, AG_LEDGER_FAILURES * sizeof(ag_failure));
-    pthread_cond_destroy(&ledger->changed);
-    pthread_mutex_destroy(&ledger->lock);
+    ag_cond_release(&ledger->changed);
+    ag_mutex_release(&ledger->lock);
 }
 
 void ag_ledger_open(ag_ledger *ledger, ag_request *request)
@@ -138,8 +134,5 @@ ag_status ag_ledger_name_misses(ag_ledger *ledger, ag_serial last, ag_miss *miss
 
 bool ag_ledger_sleep(ag_ledger *ledger, uint64_t deadline)
 {
-    if (deadline == AG_NEVER)
-        return pthread_cond_wait(&ledger->changed, &ledger->lock) == 0;
-    struct timespec when = ag_timespec_of(deadline);
-    return pthread_cond_timedwait(&ledger->changed, &ledger->lock, &when) == 0;
+    return ag_cond_wait(&ledger->changed, &ledger->lock, deadline);
 }

@@ -13,8 +13,8 @@ typedef struct ag_failure {
 } ag_failure;
 
 typedef struct ag_ledger {
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    ag_mutex lock;
+    ag_cond changed;
     ag_serial last_serial;
     ag_link open, buckets[AG_LEDGER_BUCKETS]; /* the requests without an outcome */
     uint64_t queued_changes, queued_bytes, retired_bytes;

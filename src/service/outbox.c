@@ -1,9 +1,7 @@
 #include "service/service.h"
 
-#include <sched.h>
-
 /* The outbox that this thread is draining for a flush. The seam has no room to pass that on. */
-static _Thread_local const ag_outbox *hurried;
+static AG_THREAD_LOCAL const ag_outbox *hurried;
 
 static ag_work *work_of(ag_link *link)
 {
@@ -35,7 +33,7 @@ void ag_works_free(ag_heap *heap, ag_link *works)
 
 void ag_outbox_init(ag_outbox *outbox, const ag_backend *backend)
 {
-    pthread_mutex_init(&outbox->lock, NULL);
+    ag_mutex_init(&outbox->lock);
     outbox->backend = *backend;
     ag_list_init(&outbox->queued);
     ag_list_init(&outbox->taken);
@@ -50,7 +48,7 @@ void ag_outbox_release(ag_outbox *outbox, ag_heap *heap)
             ag_work_free(heap, notice->work);
     }
     ag_works_free(heap, &outbox->queued);
-    pthread_mutex_destroy(&outbox->lock);
+    ag_mutex_release(&outbox->lock);
 }
 
 /* Calls whoever runs batches: the workers, or else the owner thread, or else the host. */
@@ -68,13 +66,13 @@ void ag_outbox_send(ag_atlas *atlas, ag_link *works)
 {
     ag_outbox *outbox = &atlas->outbox;
     size_t count = 0;
-    pthread_mutex_lock(&outbox->lock);
+    ag_mutex_lock(&outbox->lock);
     AG_EACH_LINK(link, works) {
         work_of(link)->sequence = ++outbox->last_sequence;
         count++;
     }
     ag_list_append_all(&outbox->queued, works);
-    pthread_mutex_unlock(&outbox->lock);
+    ag_mutex_unlock(&outbox->lock);
     if (count)
         announce(atlas, ag_outbox_is_concurrent(outbox), count);
 }
@@ -89,16 +87,16 @@ void ag_outbox_send_one(ag_atlas *atlas, ag_work *work)
 
 void ag_outbox_recall(ag_outbox *outbox, ag_link *works)
 {
-    pthread_mutex_lock(&outbox->lock);
+    ag_mutex_lock(&outbox->lock);
     ag_list_append_all(works, &outbox->queued);
-    pthread_mutex_unlock(&outbox->lock);
+    ag_mutex_unlock(&outbox->lock);
 }
 
 bool ag_outbox_is_idle(ag_outbox *outbox)
 {
-    pthread_mutex_lock(&outbox->lock);
+    ag_mutex_lock(&outbox->lock);
     bool idle = ag_list_is_empty(&outbox->queued) && ag_list_is_empty(&outbox->taken);
-    pthread_mutex_unlock(&outbox->lock);
+    ag_mutex_unlock(&outbox->lock);
     return idle;
 }
 
@@ -117,7 +115,7 @@ static ag_link *pop_next(ag_outbox *outbox)
 bool ag_atlas_take_batch(ag_atlas *atlas, ag_batch *batch)
 {
     ag_outbox *outbox = &atlas->outbox;
-    pthread_mutex_lock(&outbox->lock);
+    ag_mutex_lock(&outbox->lock);
     ag_link *link = outbox->paused || outbox->device_lost ? NULL : pop_next(outbox);
     if (link) {
         ag_work *work = work_of(link);
@@ -126,7 +124,7 @@ bool ag_atlas_take_batch(ag_atlas *atlas, ag_batch *batch)
         ag_list_insert_before(&outbox->taken, link);
         *batch = (ag_batch){work->id, work->ops, work->op_count, work->upload_bytes, 0};
     }
-    pthread_mutex_unlock(&outbox->lock);
+    ag_mutex_unlock(&outbox->lock);
     return link != NULL;
 }
 
@@ -177,10 +175,10 @@ ag_status ag_atlas_report(ag_atlas *atlas, uint64_t batch_id, ag_report report)
         return AG_REFUSE(&atlas->logger, AG_BAD_ARGUMENT, "%d is not a report", (int)report);
     ag_outbox *outbox = &atlas->outbox;
     uint64_t time = atlas->desc.observe ? ag_now() : 0;
-    pthread_mutex_lock(&outbox->lock);
+    ag_mutex_lock(&outbox->lock);
     ag_work *work = find_taken(outbox, batch_id);
     if (!work) {
-        pthread_mutex_unlock(&outbox->lock);
+        ag_mutex_unlock(&outbox->lock);
         return AG_STALE_TICKET;
     }
     if (report == AG_REPORT_CANCELLED)
@@ -190,7 +188,7 @@ ag_status ag_atlas_report(ag_atlas *atlas, uint64_t batch_id, ag_report report)
     bool concurrent = ag_outbox_is_concurrent(outbox);
     /* From the unlock on, a destroy can find every batch reported; this makes it wait for us. */
     outbox->reporters++;
-    pthread_mutex_unlock(&outbox->lock);
+    ag_mutex_unlock(&outbox->lock);
 
     ag_summon_owner(atlas);
     if (report == AG_REPORT_CANCELLED)
@@ -203,20 +201,20 @@ ag_status ag_atlas_report(ag_atlas *atlas, uint64_t batch_id, ag_report report)
 
 void ag_atlas_report_device_lost(ag_atlas *atlas)
 {
-    pthread_mutex_lock(&atlas->outbox.lock);
+    ag_mutex_lock(&atlas->outbox.lock);
     atlas->outbox.device_lost = true;
-    pthread_mutex_unlock(&atlas->outbox.lock);
+    ag_mutex_unlock(&atlas->outbox.lock);
     ag_summon_owner(atlas);
 }
 
 void ag_outbox_drain(ag_outbox *outbox, bool only_concurrent)
 {
-    pthread_mutex_lock(&outbox->lock);
+    ag_mutex_lock(&outbox->lock);
     bool allowed = !outbox->paused && (!only_concurrent || ag_outbox_is_concurrent(outbox));
     void (*drain)(void *) = allowed ? outbox->backend.drain : NULL;
     void *user = outbox->backend.user;
     outbox->drainers += drain != NULL;
-    pthread_mutex_unlock(&outbox->lock);
+    ag_mutex_unlock(&outbox->lock);
     if (!drain)
         return;
     drain(user);
@@ -248,30 +246,30 @@ bool ag_outbox_await_notice(ag_outbox *outbox, uint64_t count)
 
 bool ag_outbox_pause(ag_outbox *outbox)
 {
-    pthread_mutex_lock(&outbox->lock);
+    ag_mutex_lock(&outbox->lock);
     outbox->paused = true;
-    pthread_mutex_unlock(&outbox->lock);
+    ag_mutex_unlock(&outbox->lock);
     for (;;) {
         uint32_t seen = ag_bell_read(&outbox->progress);
         if (!outbox->drainers)
             break;
         ag_bell_wait(&outbox->progress, seen, AG_NEVER);
     }
-    pthread_mutex_lock(&outbox->lock);
+    ag_mutex_lock(&outbox->lock);
     bool all_reported = ag_list_is_empty(&outbox->taken);
-    pthread_mutex_unlock(&outbox->lock);
+    ag_mutex_unlock(&outbox->lock);
     while (all_reported && outbox->reporters)
-        sched_yield();
+        ag_yield();
     return all_reported;
 }
 
 void ag_outbox_resume(ag_atlas *atlas)
 {
     ag_outbox *outbox = &atlas->outbox;
-    pthread_mutex_lock(&outbox->lock);
+    ag_mutex_lock(&outbox->lock);
     outbox->paused = false;
     bool waiting = !ag_list_is_empty(&outbox->queued), concurrent = ag_outbox_is_concurrent(outbox);
-    pthread_mutex_unlock(&outbox->lock);
+    ag_mutex_unlock(&outbox->lock);
     if (waiting)
         announce(atlas, concurrent, AG_MAX_WORKERS);
 }

@@ -5,10 +5,9 @@
 #include "atlasgate/backend.h"
 #include "base/heap.h"
 #include "base/list.h"
+#include "platform/thread.h"
 #include "sync/bell.h"
 #include "sync/mpsc.h"
-
-#include <pthread.h>
 
 /* A report travels in its batch, so that reporting cannot fail. */
 typedef struct ag_notice {
@@ -35,8 +34,8 @@ typedef struct ag_work {
 } ag_work;
 
 typedef struct ag_outbox {
-    pthread_mutex_t lock; /* for all up to `drainers`; never held over a callback */
-    ag_backend backend;   /* the owner may read it without */
+    ag_mutex lock;      /* for all up to `drainers`; never held over a callback */
+    ag_backend backend; /* the owner may read it without */
     ag_link queued, taken;
     uint64_t last_id, last_sequence;
     bool paused;

@@ -129,7 +129,7 @@ void ag_update_ledger(ag_atlas *atlas)
 {
     ag_owner *owner = &atlas->owner;
     ag_ledger *ledger = &atlas->ledger;
-    pthread_mutex_lock(&ledger->lock);
+    ag_mutex_lock(&ledger->lock);
     for (ag_request *request = owner->concluded; request; request = request->next_concluded) {
         ag_ledger_close(ledger, request);
         AG_EACH_ITEM(item, request)
@@ -145,9 +145,9 @@ void ag_update_ledger(ag_atlas *atlas)
     bool changed = owner->concluded || owner->spent || retired_bytes < ledger->retired_bytes ||
                    ag_device_is_lost(atlas);
     ledger->retired_bytes = retired_bytes;
-    pthread_mutex_unlock(&ledger->lock);
+    ag_mutex_unlock(&ledger->lock);
     if (changed)
-        pthread_cond_broadcast(&ledger->changed);
+        ag_cond_broadcast(&ledger->changed);
 
     owner->concluded = NULL;
     while (owner->spent) {

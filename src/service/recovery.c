@@ -97,10 +97,10 @@ static ag_status change_backend(ag_atlas *atlas, const ag_backend *backend)
         outbox->backend.detach(outbox->backend.user);
     owner->attached = false;
     status = ag_backend_attach(atlas, backend);
-    pthread_mutex_lock(&outbox->lock);
+    ag_mutex_lock(&outbox->lock);
     outbox->backend = status == AG_OK ? *backend : (ag_backend){0};
     outbox->device_lost = owner->knows_device_lost = status != AG_OK;
-    pthread_mutex_unlock(&outbox->lock);
+    ag_mutex_unlock(&outbox->lock);
     return status;
 }
 

@@ -3,10 +3,10 @@
 #define AG_SERVICE_SERVICE_H
 
 #include "base/log.h"
+#include "platform/clock.h"
 #include "service/ledger.h"
 #include "service/outbox.h"
 #include "service/owner.h"
-#include "sync/clock.h"
 #include "sync/crew.h"
 #include "sync/role.h"
 

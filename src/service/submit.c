@@ -20,7 +20,7 @@ static ag_status join_queue(ag_atlas *atlas, const ag_load *load)
     ag_ledger *ledger = &atlas->ledger;
     uint64_t deadline = load->timeout_ns ? ag_deadline_in(load->timeout_ns) : 0;
     ag_status status;
-    pthread_mutex_lock(&ledger->lock);
+    ag_mutex_lock(&ledger->lock);
     for (bool more = load->timeout_ns;
          (status = push_back(atlas, load)) != AG_OK && status != AG_DEVICE_LOST && more;)
         more = ag_await_ledger(atlas, deadline);
@@ -28,17 +28,17 @@ static ag_status join_queue(ag_atlas *atlas, const ag_load *load)
         ledger->queued_changes += load->uploads;
         ledger->queued_bytes += load->bytes;
     }
-    pthread_mutex_unlock(&ledger->lock);
+    ag_mutex_unlock(&ledger->lock);
     return status;
 }
 
 static void leave_queue(ag_atlas *atlas, const ag_load *load)
 {
-    pthread_mutex_lock(&atlas->ledger.lock);
+    ag_mutex_lock(&atlas->ledger.lock);
     atlas->ledger.queued_changes -= load->uploads;
     atlas->ledger.queued_bytes -= load->bytes;
-    pthread_mutex_unlock(&atlas->ledger.lock);
-    pthread_cond_broadcast(&atlas->ledger.changed);
+    ag_mutex_unlock(&atlas->ledger.lock);
+    ag_cond_broadcast(&atlas->ledger.changed);
 }
 
 static ag_status make_handle(ag_atlas *atlas, ag_item *item)
@@ -127,7 +127,7 @@ static ag_status submit(ag_atlas *atlas, ag_request *request, ag_change *changes
     if (!request)
         return AG_OUT_OF_MEMORY;
     ag_status status = AG_OK;
-    pthread_mutex_lock(&atlas->ledger.lock);
+    ag_mutex_lock(&atlas->ledger.lock);
     bool found = request->count == 1 && changes &&
                  find_key(atlas, request->items[0].key, &changes[0].sprite, serial);
     if (!found)
@@ -139,7 +139,7 @@ static ag_status submit(ag_atlas *atlas, ag_request *request, ag_change *changes
         /* Under the lock, so that the owner gets requests in the order of their serials. */
         ag_mpsc_push(&atlas->inbox, &request->in_inbox);
     }
-    pthread_mutex_unlock(&atlas->ledger.lock);
+    ag_mutex_unlock(&atlas->ledger.lock);
     if (*queued)
         ag_summon_owner(atlas);
     else

@@ -1,16 +1,13 @@
 #include "sync/bell.h"
 
-#include "sync/clock.h"
-
-#include <limits.h>
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "platform/clock.h"
+#include "platform/futex.h"
 
 static int read_clock(const struct ck_ec_ops *ops, struct timespec *now)
 {
     (void)ops;
-    return clock_gettime(CLOCK_MONOTONIC, now);
+    *now = ag_timespec_of(ag_now());
+    return 0;
 }
 
 /* ck asks for short naps at first, which only its single-producer mode needs. Sleeping until the
@@ -19,15 +16,14 @@ static void sleep_on(const struct ck_ec_wait_state *state, const uint32_t *word,
                      const struct timespec *nap)
 {
     (void)nap;
-    const struct timespec *deadline = state->data;
-    syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected, deadline, NULL,
-            FUTEX_BITSET_MATCH_ANY);
+    const uint64_t *deadline = state->data;
+    ag_futex_wait(word, expected, *deadline);
 }
 
 static void wake_all(const struct ck_ec_ops *ops, const uint32_t *word)
 {
     (void)ops;
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+    ag_futex_wake_all(word);
 }
 
 static const struct ck_ec_ops futex_ops = {
@@ -48,7 +44,7 @@ bool ag_bell_wait(ag_bell *bell, uint32_t seen, uint64_t deadline)
 {
     struct timespec when = ag_timespec_of(deadline);
     struct timespec *limit = deadline == AG_NEVER ? NULL : &when;
-    return ck_ec32_wait_pred(&bell->count, &many_producers, seen, NULL, limit, limit) == 0;
+    return ck_ec32_wait_pred(&bell->count, &many_producers, seen, NULL, &deadline, limit) == 0;
 }
 
 bool ag_bell_spin(const ag_bell *bell, uint32_t seen, uint64_t deadline)

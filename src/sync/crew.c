@@ -4,14 +4,9 @@
 #include "base/geometry.h"
 #include "base/heap.h"
 #include "base/log.h"
-#include "sync/bell.h"
-#include "sync/clock.h"
+#include "platform/clock.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <stdalign.h>
-
-enum { DEFAULT_WORKERS = 2, DEFAULT_GRACE_INTERVAL_US = 1000 };
+enum { DEFAULT_WORKERS = 2, DEFAULT_GRACE_INTERVAL_US = 1000, THREADS_BESIDE_WORKERS = 3 };
 
 /* NOLINTNEXTLINE(*.Padding): what different threads write lies on different cache lines. */
 struct ag_threads {
@@ -20,42 +15,34 @@ struct ag_threads {
     bool spin;
     uint64_t grace_interval;
     uint32_t workers, started;
-    pthread_t threads[AG_MAX_WORKERS + 2];
+    ag_thread threads[AG_MAX_WORKERS + THREADS_BESIDE_WORKERS];
+    atomic_bool stopping;
+    ag_bell stop_bell;
 
-    alignas(AG_CACHE_LINE) ag_bell owner_bell;
-    alignas(AG_CACHE_LINE) ag_bell reclaimer_bell, stop_bell;
+    ag_roster owner, upkeep, reclaimer;
 
-    /* For the rest, and for the crew's part of each member. Never held over a member's function. */
-    alignas(AG_CACHE_LINE) pthread_mutex_t lock;
-    pthread_cond_t job_posted, member_unused;
-    ag_link members, jobs;
-    bool stopping;
+    /* For `jobs`, and what each member knows of workers. Never held over a member's function. */
+    alignas(AG_CACHE_LINE) ag_mutex jobs_lock;
+    ag_cond job_posted, job_ended;
+    ag_link jobs;
 };
 
-static void stop_using(ag_threads *crew, ag_member *member)
+/* Reads the bell before a round of work, unless it is time to stop. */
+static bool begin_round(ag_threads *crew, const ag_roster *roster, uint32_t *seen)
 {
-    if (--member->users == 0 && member->leaving)
-        pthread_cond_broadcast(&crew->member_unused);
+    *seen = ag_bell_read(&roster->bell);
+    return !atomic_load(&crew->stopping);
 }
 
 /* Returns when the next step is due. */
 static uint64_t step_members(ag_threads *crew)
 {
     uint64_t next = AG_NEVER;
-    /* A member in use stays linked, so its successor is read after the step. */
-    for (ag_link *link = crew->members.next; link != &crew->members; link = link->next) {
-        ag_member *member = AG_CONTAINER(link, ag_member, among_members);
-        if (member->leaving)
-            continue;
-        bool summoned = atomic_exchange(&member->summoned, false);
-        if (summoned || (member->next_step != AG_NEVER && member->next_step <= ag_now())) {
-            member->users++;
-            pthread_mutex_unlock(&crew->lock);
-            uint64_t next_step = member->step(member, summoned);
-            pthread_mutex_lock(&crew->lock);
-            member->next_step = next_step;
-            stop_using(crew, member);
-        }
+    AG_EACH_VISIT(entry, &crew->owner) {
+        ag_member *member = AG_CONTAINER(entry, ag_member, for_owner);
+        bool summoned = ag_roster_take_request(entry);
+        if (summoned || (member->next_step != AG_NEVER && member->next_step <= ag_now()))
+            member->next_step = member->step(member, summoned);
         next = AG_MIN(next, member->next_step);
     }
     return next;
@@ -64,27 +51,39 @@ static uint64_t step_members(ag_threads *crew)
 static void *run_owner(void *argument)
 {
     ag_threads *crew = argument;
-    for (;;) {
-        uint32_t seen = ag_bell_read(&crew->owner_bell);
-        pthread_mutex_lock(&crew->lock);
+    if (!crew->spin)
+        ag_schedule_as_responsive();
+    for (uint32_t seen; begin_round(crew, &crew->owner, &seen);) {
         uint64_t next = step_members(crew);
-        bool stopping = crew->stopping;
-        pthread_mutex_unlock(&crew->lock);
-        if (stopping)
-            return NULL;
         if (crew->spin)
-            ag_bell_spin(&crew->owner_bell, seen, next);
+            ag_bell_spin(&crew->owner.bell, seen, next);
         else
-            ag_bell_wait(&crew->owner_bell, seen, next);
+            ag_bell_wait(&crew->owner.bell, seen, next);
     }
+    return NULL;
+}
+
+static void *run_upkeep(void *argument)
+{
+    ag_threads *crew = argument;
+    ag_schedule_as_background();
+    for (uint32_t seen; begin_round(crew, &crew->upkeep, &seen);) {
+        AG_EACH_VISIT(entry, &crew->upkeep) {
+            ag_member *member = AG_CONTAINER(entry, ag_member, for_upkeep);
+            if (ag_roster_take_request(entry) && member->upkeep)
+                member->upkeep(member);
+        }
+        ag_bell_wait(&crew->upkeep.bell, seen, AG_NEVER);
+    }
+    return NULL;
 }
 
 /* Returns whether any member needs a grace period. */
 static bool note_stamps(ag_threads *crew)
 {
     bool wanted = false;
-    AG_EACH_LINK(link, &crew->members) {
-        ag_member *member = AG_CONTAINER(link, ag_member, among_members);
+    AG_EACH_VISIT(entry, &crew->reclaimer) {
+        ag_member *member = AG_CONTAINER(entry, ag_member, for_reclaimer);
         for (size_t at = 0; at < AG_MEMBER_GRACES; at++) {
             member->stamps[at] = ag_grace_newest(member->graces[at]);
             wanted |= member->stamps[at] > ag_grace_passed(member->graces[at]);
@@ -96,14 +95,15 @@ static bool note_stamps(ag_threads *crew)
 /* A member that joined since the stamps were noted has zeros. */
 static void pass_stamps(ag_threads *crew)
 {
-    AG_EACH_LINK(link, &crew->members) {
-        ag_member *member = AG_CONTAINER(link, ag_member, among_members);
+    AG_EACH_VISIT(entry, &crew->reclaimer) {
+        ag_member *member = AG_CONTAINER(entry, ag_member, for_reclaimer);
+        bool passed = false;
         for (size_t at = 0; at < AG_MEMBER_GRACES; at++) {
-            if (member->stamps[at] > ag_grace_passed(member->graces[at])) {
-                ag_grace_pass(member->graces[at], member->stamps[at]);
-                atomic_store(&member->summoned, true);
-            }
+            passed |= member->stamps[at] > ag_grace_passed(member->graces[at]);
+            ag_grace_pass(member->graces[at], member->stamps[at]);
         }
+        if (passed)
+            ag_crew_summon_owner(crew, member);
     }
 }
 
@@ -111,87 +111,94 @@ static void pass_stamps(ag_threads *crew)
 static void *run_reclaimer(void *argument)
 {
     ag_threads *crew = argument;
-    for (;;) {
-        uint32_t seen = ag_bell_read(&crew->reclaimer_bell);
-        pthread_mutex_lock(&crew->lock);
-        bool wanted = note_stamps(crew), stopping = crew->stopping;
-        pthread_mutex_unlock(&crew->lock);
-        if (stopping)
-            return NULL;
-        if (!wanted) {
-            ag_bell_wait(&crew->reclaimer_bell, seen, AG_NEVER);
+    for (uint32_t seen; begin_round(crew, &crew->reclaimer, &seen);) {
+        if (!note_stamps(crew)) {
+            ag_bell_wait(&crew->reclaimer.bell, seen, AG_NEVER);
             continue;
         }
         ag_rcu_synchronize();
-        pthread_mutex_lock(&crew->lock);
         pass_stamps(crew);
-        pthread_mutex_unlock(&crew->lock);
-        ag_bell_ring(&crew->owner_bell);
         ag_bell_wait(&crew->stop_bell, 0, ag_deadline_in(crew->grace_interval));
     }
+    return NULL;
 }
 
 static void *run_worker(void *argument)
 {
     ag_threads *crew = argument;
-    pthread_mutex_lock(&crew->lock);
-    while (!crew->stopping) {
+    ag_mutex_lock(&crew->jobs_lock);
+    while (!atomic_load(&crew->stopping)) {
         ag_link *job = ag_list_pop(&crew->jobs);
         if (!job) {
-            pthread_cond_wait(&crew->job_posted, &crew->lock);
+            ag_cond_wait(&crew->job_posted, &crew->jobs_lock, AG_NEVER);
             continue;
         }
         ag_member *member = AG_CONTAINER(job, ag_member, among_jobs);
         if (--member->workers_wanted)
             ag_list_insert_before(&crew->jobs, job);
-        member->users++;
-        pthread_mutex_unlock(&crew->lock);
+        member->workers_busy++;
+        ag_mutex_unlock(&crew->jobs_lock);
         member->work(member);
-        pthread_mutex_lock(&crew->lock);
-        stop_using(crew, member);
+        ag_mutex_lock(&crew->jobs_lock);
+        if (--member->workers_busy == 0 && member->refuses_workers)
+            ag_cond_broadcast(&crew->job_ended);
     }
-    pthread_mutex_unlock(&crew->lock);
+    ag_mutex_unlock(&crew->jobs_lock);
     return NULL;
 }
 
 static bool start_thread(ag_threads *crew, void *(*run)(void *), const char *name)
 {
-    pthread_t *thread = &crew->threads[crew->started];
-    if (pthread_create(thread, NULL, run, crew) != 0)
-        return false;
-    pthread_setname_np(*thread, name);
-    crew->started++;
-    return true;
-}
-
-/* A new thread inherits the mask, so the host's signals never land on one of these. */
-static bool start_threads(ag_threads *crew)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = start_thread(crew, run_owner, "ag-owner") &&
-                   start_thread(crew, run_reclaimer, "ag-reclaimer");
-    for (uint32_t worker = 0; started && worker < crew->workers; worker++)
-        started = start_thread(crew, run_worker, "ag-worker");
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    bool started = ag_thread_start(&crew->threads[crew->started], name, run, crew);
+    crew->started += started;
     return started;
 }
 
-static void disband(ag_threads *crew)
+static bool start_threads(ag_threads *crew)
 {
-    pthread_mutex_lock(&crew->lock);
-    crew->stopping = true;
-    pthread_mutex_unlock(&crew->lock);
-    pthread_cond_broadcast(&crew->job_posted);
-    ag_bell_ring(&crew->owner_bell);
-    ag_bell_ring(&crew->reclaimer_bell);
+    bool started = start_thread(crew, run_owner, "ag-owner") &&
+                   start_thread(crew, run_upkeep, "ag-upkeep") &&
+                   start_thread(crew, run_reclaimer, "ag-reclaimer");
+    for (uint32_t worker = 0; started && worker < crew->workers; worker++)
+        started = start_thread(crew, run_worker, "ag-worker");
+    return started;
+}
+
+static void stop_threads(ag_threads *crew)
+{
+    ag_mutex_lock(&crew->jobs_lock);
+    atomic_store(&crew->stopping, true);
+    ag_mutex_unlock(&crew->jobs_lock);
+    ag_cond_broadcast(&crew->job_posted);
+    ag_bell_ring(&crew->owner.bell);
+    ag_bell_ring(&crew->upkeep.bell);
+    ag_bell_ring(&crew->reclaimer.bell);
     ag_bell_ring(&crew->stop_bell);
     for (uint32_t thread = 0; thread < crew->started; thread++)
-        pthread_join(crew->threads[thread], NULL);
-    pthread_cond_destroy(&crew->job_posted);
-    pthread_cond_destroy(&crew->member_unused);
-    pthread_mutex_destroy(&crew->lock);
+        ag_thread_join(&crew->threads[thread]);
+}
+
+/* Goes on after a failure, so that destroy() need not know how far it came. */
+static bool init_locks(ag_threads *crew)
+{
+    ag_mutex_init(&crew->jobs_lock);
+    ag_list_init(&crew->jobs);
+    bool made = ag_roster_init(&crew->owner);
+    made &= ag_roster_init(&crew->upkeep);
+    made &= ag_roster_init(&crew->reclaimer);
+    return made && ag_cond_init(&crew->job_posted) && ag_cond_init(&crew->job_ended);
+}
+
+static void destroy(ag_threads *crew)
+{
+    if (crew->started)
+        stop_threads(crew);
+    ag_roster_release(&crew->owner);
+    ag_roster_release(&crew->upkeep);
+    ag_roster_release(&crew->reclaimer);
+    ag_cond_release(&crew->job_posted);
+    ag_cond_release(&crew->job_ended);
+    ag_mutex_release(&crew->jobs_lock);
     ag_free_with_heap(crew, sizeof *crew);
 }
 
@@ -219,13 +226,8 @@ ag_status ag_threads_create(const ag_threads_desc *desc, ag_threads **threads)
     crew->grace_interval =
         UINT64_C(1000) * AG_OR(known.grace_interval_us, DEFAULT_GRACE_INTERVAL_US);
     crew->workers = known.flags & AG_THREADS_NO_WORKERS ? 0 : AG_OR(known.workers, DEFAULT_WORKERS);
-    pthread_mutex_init(&crew->lock, NULL);
-    pthread_cond_init(&crew->job_posted, NULL);
-    pthread_cond_init(&crew->member_unused, NULL);
-    ag_list_init(&crew->members);
-    ag_list_init(&crew->jobs);
-    if (!start_threads(crew)) {
-        disband(crew);
+    if (!init_locks(crew) || !start_threads(crew)) {
+        destroy(crew);
         return AG_REFUSE(&logger, AG_NO_THREAD, "the system refused to start a thread");
     }
     *threads = crew;
@@ -238,33 +240,38 @@ ag_status ag_threads_destroy(ag_threads *threads)
         return AG_OK;
     if (ag_rcu_inside())
         return AG_REFUSE(&threads->logger, AG_WOULD_DEADLOCK, "cannot wait inside a read section");
-    pthread_mutex_lock(&threads->lock);
-    bool unused = ag_list_is_empty(&threads->members);
-    pthread_mutex_unlock(&threads->lock);
-    if (!unused)
+    if (!ag_roster_is_empty(&threads->reclaimer))
         return AG_REFUSE(&threads->logger, AG_BUSY, "an atlas still uses the threads");
-    disband(threads);
+    destroy(threads);
     return AG_OK;
 }
 
+/* The reclaimer's roster is the first that a member joins and the last that it leaves. */
 void ag_crew_join(ag_threads *crew, ag_member *member)
 {
     member->next_step = AG_NEVER;
     ag_list_init(&member->among_jobs);
-    pthread_mutex_lock(&crew->lock);
-    ag_list_insert_before(&crew->members, &member->among_members);
-    pthread_mutex_unlock(&crew->lock);
+    ag_roster_add(&crew->reclaimer, &member->for_reclaimer);
+    ag_roster_add(&crew->owner, &member->for_owner);
+    ag_roster_add(&crew->upkeep, &member->for_upkeep);
+}
+
+static void leave_workers(ag_threads *crew, ag_member *member)
+{
+    ag_mutex_lock(&crew->jobs_lock);
+    member->refuses_workers = true;
+    ag_list_unlink(&member->among_jobs);
+    while (member->workers_busy)
+        ag_cond_wait(&crew->job_ended, &crew->jobs_lock, AG_NEVER);
+    ag_mutex_unlock(&crew->jobs_lock);
 }
 
 void ag_crew_leave(ag_threads *crew, ag_member *member)
 {
-    pthread_mutex_lock(&crew->lock);
-    member->leaving = true;
-    ag_list_unlink(&member->among_jobs);
-    while (member->users)
-        pthread_cond_wait(&crew->member_unused, &crew->lock);
-    ag_list_unlink(&member->among_members);
-    pthread_mutex_unlock(&crew->lock);
+    ag_roster_remove(&crew->upkeep, &member->for_upkeep);
+    ag_roster_remove(&crew->owner, &member->for_owner);
+    leave_workers(crew, member);
+    ag_roster_remove(&crew->reclaimer, &member->for_reclaimer);
 }
 
 uint32_t ag_crew_worker_count(const ag_threads *crew)
@@ -274,23 +281,28 @@ uint32_t ag_crew_worker_count(const ag_threads *crew)
 
 void ag_crew_summon_owner(ag_threads *crew, ag_member *member)
 {
-    atomic_store(&member->summoned, true);
-    ag_bell_ring(&crew->owner_bell);
+    ag_roster_request(&crew->owner, &member->for_owner);
+}
+
+void ag_crew_summon_upkeep(ag_threads *crew, ag_member *member)
+{
+    ag_roster_request(&crew->upkeep, &member->for_upkeep);
 }
 
 void ag_crew_summon_workers(ag_threads *crew, ag_member *member, size_t count)
 {
-    pthread_mutex_lock(&crew->lock);
-    size_t more = member->leaving ? 0 : AG_MIN(count, crew->workers - member->workers_wanted);
+    ag_mutex_lock(&crew->jobs_lock);
+    size_t idle = member->refuses_workers ? 0 : crew->workers - member->workers_wanted;
+    size_t more = AG_MIN(count, idle);
     if (more && !member->workers_wanted)
         ag_list_insert_before(&crew->jobs, &member->among_jobs);
     member->workers_wanted += (uint32_t)more;
-    pthread_mutex_unlock(&crew->lock);
+    ag_mutex_unlock(&crew->jobs_lock);
     while (more--)
-        pthread_cond_signal(&crew->job_posted);
+        ag_cond_signal(&crew->job_posted);
 }
 
 void ag_crew_summon_reclaimer(ag_threads *crew)
 {
-    ag_bell_ring(&crew->reclaimer_bell);
+    ag_bell_ring(&crew->reclaimer.bell);
 }

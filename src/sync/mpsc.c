@@ -1,6 +1,6 @@
 #include "sync/mpsc.h"
 
-#include "sync/sanitizer.h"
+#include "platform/sanitizer.h"
 
 void ag_mpsc_push(ag_mpsc *queue, ag_mpsc_node *node)
 {

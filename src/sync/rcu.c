@@ -4,9 +4,9 @@
 #include "sync/rcu.h"
 
 #include "atlasgate/base.h"
-#include "sync/sanitizer.h"
+#include "platform/sanitizer.h"
+#include "platform/thread.h"
 
-#include <pthread.h>
 #include <urcu/urcu-bp.h>
 
 /* Orders sections before the end of a synchronize, and nothing else: an edge the other way would
@@ -46,13 +46,13 @@ void ag_grace_pass(ag_grace *grace, uint64_t stamp)
 ag_status ag_enable_fork(void)
 {
     /* Process-wide, as fork handlers are: a second set would deadlock on liburcu's locks. */
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static ag_mutex lock = AG_MUTEX_INITIALIZER;
     static bool installed;
-    pthread_mutex_lock(&lock);
+    ag_mutex_lock(&lock);
     if (!installed)
-        installed = pthread_atfork(urcu_bp_before_fork, urcu_bp_after_fork_parent,
-                                   urcu_bp_after_fork_child) == 0;
+        installed = ag_call_around_fork(urcu_bp_before_fork, urcu_bp_after_fork_parent,
+                                        urcu_bp_after_fork_child);
     ag_status status = installed ? AG_OK : AG_OUT_OF_MEMORY;
-    pthread_mutex_unlock(&lock);
+    ag_mutex_unlock(&lock);
     return status;
 }

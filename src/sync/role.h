@@ -3,11 +3,12 @@
 #ifndef AG_SYNC_ROLE_H
 #define AG_SYNC_ROLE_H
 
-#include <pthread.h>
+#include "platform/thread.h"
+
 #include <stdbool.h>
 
 typedef struct ag_role {
-    pthread_mutex_t next_in_line, playing;
+    ag_mutex next_in_line, playing;
 } ag_role;
 
 void ag_role_init(ag_role *role);

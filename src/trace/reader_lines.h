@@ -2,6 +2,7 @@
 #ifndef AG_TRACE_READER_LINES_H
 #define AG_TRACE_READER_LINES_H
 
+#include "platform/compiler.h"
 #include "trace/reader.h"
 
 #include <iconv.h>
@@ -32,7 +33,7 @@ ag_lines_result ag_lines_next(ag_lines *lines, ag_trace_error *error);
 /* Splits `line` in place at white space, and returns how many words it wrote. */
 size_t ag_split_words(char *line, char **words, size_t capacity);
 
-__attribute__((format(printf, 3, 4))) void ag_trace_blame(ag_trace_error *error, uint32_t line,
-                                                          const char *format, ...);
+AG_PRINTF(3, 4)
+void ag_trace_blame(ag_trace_error *error, uint32_t line, const char *format, ...);
 
 #endif

@@ -1,11 +1,13 @@
 #include "trace/writer.h"
 
+#include "platform/compiler.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-__attribute__((format(printf, 2, 3))) static void write_line(const ag_trace_writer *writer,
-                                                             const char *format, ...)
+AG_PRINTF(2, 3)
+static void write_line(const ag_trace_writer *writer, const char *format, ...)
 {
     if (!writer->write)
         return;

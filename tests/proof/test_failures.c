@@ -236,7 +236,7 @@ static void atlas_leaves_nothing_behind_whichever_thread_is_refused(void **state
         REQUIRE(!r.atlas && thread_watch_running() == 0);
     }
     thread_watch_begin(0);
-    REQUIRE_EQUAL(nth - 1, 4); /* the owner, the reclaimer and two workers */
+    REQUIRE_EQUAL(nth - 1, 5); /* the owner, upkeep, the reclaimer and two workers */
     REQUIRE(rig_draws_now(&r, rig_show(&r, (picture){.side = SIDE, .name = 1}), 1));
     rig_finish(&r);
 }
@@ -249,7 +249,7 @@ static void shared_threads_leave_nothing_behind_whatever_is_refused(void **state
     ag_threads_desc desc = {
         .struct_size = sizeof desc, .workers = 5, .allocator = &allocator.hooks};
     ag_threads *threads;
-    for (size_t nth = 1; nth <= desc.workers + 2; nth++) {
+    for (size_t nth = 1; nth <= desc.workers + 3; nth++) {
         thread_watch_begin(nth);
         REQUIRE_STATUS(ag_threads_create(&desc, &threads), AG_NO_THREAD);
         REQUIRE(!threads && thread_watch_running() == 0 && counting_allocator_is_clean(&allocator));

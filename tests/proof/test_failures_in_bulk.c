@@ -1,8 +1,8 @@
 /* Running out of memory where the walks' atlases are too small to: as tables outgrow their first
  * size, in a sweep of many sprites, and in the commit that hides every sprite after device loss. */
 #include "groups.h"
+#include "platform/sanitizer.h"
 #include "rig.h"
-#include "sync/sanitizer.h"
 
 /* More than one branch of the tree has, and than sets off a sweep of sprites without area. */
 enum { BLANKS = 4200, PAGES = 12, SIDE = 6 };

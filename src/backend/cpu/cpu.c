@@ -7,8 +7,8 @@
 
 #include "base/heap.h"
 #include "base/prefetch.h"
+#include "platform/thread.h"
 
-#include <pthread.h>
 #include <string.h>
 
 typedef struct cpu_page {
@@ -21,7 +21,7 @@ typedef struct cpu_page {
 struct ag_cpu {
     ag_heap heap;
     ag_backend backend;
-    pthread_mutex_t lock;
+    ag_mutex lock;
     ag_atlas *atlas; /* under the lock; NULL unless attached */
     /* The rest changes only in attach and detach, but for the pages themselves. */
     ag_block block;
@@ -152,11 +152,11 @@ static void drain(void *user)
     ag_cpu *cpu = user;
     for (bool taken = true; taken;) {
         ag_batch batch;
-        pthread_mutex_lock(&cpu->lock);
+        ag_mutex_lock(&cpu->lock);
         ag_atlas *atlas = cpu->atlas;
         while ((taken = atlas && ag_atlas_take_batch(atlas, &batch)) && is_page_op(&batch))
             run_and_report(cpu, atlas, &batch);
-        pthread_mutex_unlock(&cpu->lock);
+        ag_mutex_unlock(&cpu->lock);
         if (taken)
             run_and_report(cpu, atlas, &batch);
     }
@@ -179,23 +179,23 @@ static ag_status start_serving(ag_cpu *cpu, ag_atlas *atlas, const ag_page_spec 
 static ag_status attach(void *user, ag_atlas *atlas, const ag_page_spec *spec)
 {
     ag_cpu *cpu = user;
-    pthread_mutex_lock(&cpu->lock);
+    ag_mutex_lock(&cpu->lock);
     ag_status status = start_serving(cpu, atlas, spec);
-    pthread_mutex_unlock(&cpu->lock);
+    ag_mutex_unlock(&cpu->lock);
     return status;
 }
 
 static void detach(void *user)
 {
     ag_cpu *cpu = user;
-    pthread_mutex_lock(&cpu->lock);
+    ag_mutex_lock(&cpu->lock);
     for (uint32_t index = 0; index < cpu->max_pages; index++)
         destroy_page(cpu, index);
     ag_free(&cpu->heap, (void *)cpu->pages, cpu->max_pages * sizeof *cpu->pages);
     cpu->pages = NULL;
     cpu->max_pages = 0;
     cpu->atlas = NULL;
-    pthread_mutex_unlock(&cpu->lock);
+    ag_mutex_unlock(&cpu->lock);
 }
 
 ag_status ag_cpu_create(const ag_allocator *allocator, ag_cpu **cpu)
@@ -208,7 +208,7 @@ ag_status ag_cpu_create(const ag_allocator *allocator, ag_cpu **cpu)
     if (status != AG_OK)
         return status;
     ag_cpu *made = memory;
-    made->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    ag_mutex_init(&made->lock);
     made->backend = (ag_backend){.struct_size = sizeof made->backend,
                                  .flags = AG_BACKEND_CONCURRENT,
                                  .user = made,
@@ -223,12 +223,12 @@ ag_status ag_cpu_destroy(ag_cpu *cpu)
 {
     if (!cpu)
         return AG_OK;
-    pthread_mutex_lock(&cpu->lock);
+    ag_mutex_lock(&cpu->lock);
     bool attached = cpu->atlas;
-    pthread_mutex_unlock(&cpu->lock);
+    ag_mutex_unlock(&cpu->lock);
     if (attached)
         return AG_BUSY;
-    pthread_mutex_destroy(&cpu->lock);
+    ag_mutex_release(&cpu->lock);
     ag_free_with_heap(cpu, sizeof *cpu);
     return AG_OK;
 }

@@ -3,9 +3,9 @@
 
 #include "atlasgate/gl.h"
 #include "backend/gpu/helper.h"
+#include "platform/thread.h"
 
 #include <GL/glcorearb.h>
-#include <pthread.h>
 
 /* All are in both OpenGL 4.3 and OpenGL ES 3.2. */
 #define AG_GL_FUNCTIONS(X)                                                                         \
@@ -71,8 +71,8 @@ struct ag_gl {
     ag_gl_format format;
     ag_gl_state host_state;
 
-    pthread_mutex_t lock; /* keeps `newest` from being deleted under ag_gl_sync() */
-    GLsync newest;        /* with AG_GL_SHARED, the last fence, until it has passed */
+    ag_mutex lock; /* keeps `newest` from being deleted under ag_gl_sync() */
+    GLsync newest; /* with AG_GL_SHARED, the last fence, until it has passed */
 };
 
 static inline ag_gl *ag_gl_of(ag_gpu *gpu)

@@ -5,9 +5,9 @@
 
 static void set_newest(ag_gl *gl, GLsync sync)
 {
-    pthread_mutex_lock(&gl->lock);
+    ag_mutex_lock(&gl->lock);
     gl->newest = sync;
-    pthread_mutex_unlock(&gl->lock);
+    ag_mutex_unlock(&gl->lock);
 }
 
 static ag_gpu_fence fence(ag_gpu *gpu)
@@ -93,10 +93,7 @@ ag_status ag_gl_create(const ag_gl_desc *desc, ag_gl **gl)
     if (status != AG_OK)
         return status;
     ag_gl *made = memory;
-    if (pthread_mutex_init(&made->lock, NULL) != 0) {
-        ag_free_with_heap(made, sizeof *made);
-        return AG_OUT_OF_MEMORY;
-    }
+    ag_mutex_init(&made->lock);
     made->desc = known;
     made->gpu.can_record = true;
     *gl = made;
@@ -107,7 +104,7 @@ ag_status ag_gl_destroy(ag_gl *gl)
 {
     ag_status status = gl ? ag_gpu_check_detached(&gl->gpu) : AG_OK;
     if (gl && status == AG_OK) {
-        pthread_mutex_destroy(&gl->lock);
+        ag_mutex_release(&gl->lock);
         ag_free_with_heap(gl, sizeof *gl);
     }
     return status;
@@ -125,10 +122,10 @@ ag_status ag_gl_poll(ag_gl *gl)
 
 void ag_gl_sync(ag_gl *gl)
 {
-    pthread_mutex_lock(&gl->lock);
+    ag_mutex_lock(&gl->lock);
     if (gl->newest)
         gl->call.WaitSync(gl->newest, 0, GL_TIMEOUT_IGNORED);
-    pthread_mutex_unlock(&gl->lock);
+    ag_mutex_unlock(&gl->lock);
 }
 
 void ag_gl_device_lost(ag_gl *gl)

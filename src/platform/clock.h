@@ -1,6 +1,6 @@
 /* Nanoseconds on the monotonic clock. A deadline of AG_NEVER does not come. */
-#ifndef AG_SYNC_CLOCK_H
-#define AG_SYNC_CLOCK_H
+#ifndef AG_PLATFORM_CLOCK_H
+#define AG_PLATFORM_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

@@ -1,6 +1,8 @@
 /* Tells ThreadSanitizer of the ordering that liburcu and ck provide out of its sight. */
-#ifndef AG_SYNC_SANITIZER_H
-#define AG_SYNC_SANITIZER_H
+#ifndef AG_PLATFORM_SANITIZER_H
+#define AG_PLATFORM_SANITIZER_H
+
+#include <stdatomic.h>
 
 #if defined(__has_feature)
 #define AG_HAS_FEATURE(feature) __has_feature(feature)
@@ -28,5 +30,16 @@ void AnnotateIgnoreWritesEnd(const char *file, int line);
 #define AG_SANITIZED 0
 #endif
 #endif
+
+/* Orders earlier stores before later loads. gcc warns that ThreadSanitizer learns nothing from a
+ * fence; it need not, since this one only keeps a wake-up from being lost and guards no data. */
+static inline void ag_full_fence(void)
+{
+#if defined(__SANITIZE_THREAD__)
+    __sync_synchronize();
+#else
+    atomic_thread_fence(memory_order_seq_cst);
+#endif
+}
 
 #endif

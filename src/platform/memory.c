@@ -1,0 +1,17 @@
+#include "platform/memory.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+void *ag_system_allocate(size_t size, size_t alignment)
+{
+    if (alignment <= alignof(max_align_t))
+        return malloc(size);
+    void *memory = NULL;
+    return posix_memalign(&memory, alignment, size) == 0 ? memory : NULL;
+}
+
+void ag_system_free(void *memory)
+{
+    free(memory);
+}
