@@ -93,7 +93,7 @@ static bulk *make_bulk(uint32_t sprites)
     self->sources = must_allocate(sprites, sizeof *self->sources);
     must_succeed(ag_heap_init(&self->heap, NULL));
     must_succeed(
-        ag_layout_create(&self->heap, &(ag_layout_config){AG_MAX_PAGES, true}, &self->layout));
+        ag_layout_create(&self->heap, &(ag_layout_config){AG_MAX_PAGES, true, 0, 0}, &self->layout));
     return self;
 }
 

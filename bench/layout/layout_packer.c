@@ -44,7 +44,8 @@ static void *create(const workload *load, const rules *given, tally *counts)
     self->regions = must_allocate(load->sprite_count, sizeof *self->regions);
     self->adds = must_allocate(2 * (size_t)load->sprite_count, sizeof *self->adds);
     ag_heap_init(&self->heap, NULL);
-    ag_layout_config config = {given->max_pages, !given->between_pages_only};
+    ag_layout_config config = {.max_pages = given->max_pages,
+                               .moves_within_page = !given->between_pages_only};
     must_succeed(ag_layout_create(&self->heap, &config, &self->layout));
     return self;
 }

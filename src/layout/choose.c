@@ -41,6 +41,9 @@ typedef struct chooser {
 static bool barred(const chooser *self, ag_inset place, bool into_windows)
 {
     const ag_layout *layout = self->layout;
+    for (size_t i = 0; i < layout->bar_count; i++)
+        if (ag_sites_overlap(layout->bars[i], (ag_site){self->page, place}))
+            return true;
     for (size_t i = 0; i < layout->window_count; i++)
         if (ag_sites_overlap(layout->windows[i].site, (ag_site){self->page, place}) &&
             (!into_windows || layout->windows[i].use == AG_FOR_WAITING))
@@ -86,7 +89,8 @@ static void find_finalists(chooser *self, ag_size size, finalist *finalists)
             uint32_t down = (uint32_t)(ag_inset_height(*hole) - size.height);
             uint32_t slack = AG_MIN(across << 16 | down, down << 16 | across);
             if (slack < self->slack_to_beat &&
-                !(self->layout->window_count && all_corners_barred(self, *hole, size)))
+                !((self->layout->window_count || self->layout->bar_count) &&
+                  all_corners_barred(self, *hole, size)))
                 add_finalist(self, finalists, (finalist){slack, size, *hole});
         }
         seen += count;

@@ -20,6 +20,9 @@ typedef uint32_t ag_layout_block; /* 0 is none */
 typedef struct ag_layout_config {
     uint32_t max_pages; /* the caller opens no more than this for placing */
     bool moves_within_page;
+    /* Not 0 if the one page grows and shrinks. Each of its sides is then the least one doubled any
+     * number of times, or the most that the caller allows. */
+    uint32_t least_width, least_height;
 } ag_layout_config;
 
 typedef struct ag_layout_spot {
@@ -35,10 +38,18 @@ typedef struct ag_layout_move {
     ag_layout_spot to;    /* now ARRIVING; never rotated */
 } ag_layout_move;
 
+typedef enum ag_plan_next {
+    AG_PLAN_DONE,  /* a frame's plan is made, or a thorough compaction is finished */
+    AG_PLAN_MORE,  /* the slice ran out: run again at any time, with moves in flight */
+    AG_PLAN_AWAIT, /* run again once the moves have landed and their sources have come free */
+} ag_plan_next;
+
 /* Owned by the layout, and valid until it plans again. */
 typedef struct ag_layout_plan {
     const ag_layout_move *moves;
     size_t count;
+    ag_plan_next next;
+    uint32_t shrink_width, shrink_height; /* not 0 if the growing page should be cut to this now */
 } ag_layout_plan;
 
 ag_status ag_layout_create(ag_heap *heap, const ag_layout_config *config, ag_layout **layout);
@@ -49,6 +60,18 @@ ag_status ag_layout_open_page(ag_layout *layout, uint32_t page, uint32_t width, 
 void ag_layout_seal_page(ag_layout *layout, uint32_t page);
 /* The page has no blocks. */
 void ag_layout_close_page(ag_layout *layout, uint32_t page);
+
+/* Blocks keep their coordinates. AG_FULL if one, in any state, would lie outside. */
+ag_status ag_layout_resize_page(ag_layout *layout, uint32_t page, uint32_t width, uint32_t height);
+/* Keeps adds out of up to four rectangles of one page. A count of 0 lifts the bar. */
+void ag_layout_bar(ag_layout *layout, uint32_t page, const ag_rect *rects, size_t count);
+/* Where adds had best go while the rest is barred. That is about the largest hole, which may be
+ * empty, if it must be free or has a third of the free area. Otherwise it is a band across the page
+ * that has about half of the free area, and `*is_free` is false. */
+ag_rect ag_layout_find_open_area(ag_layout *layout, uint32_t page, bool must_be_free,
+                                 bool *is_free);
+/* There are no pages. */
+void ag_layout_allow_moves_within_page(ag_layout *layout, bool allowed);
 
 /* Rectangles that arrive together are best placed in descending order of this. */
 uint64_t ag_layout_rank(uint32_t width, uint32_t height);
@@ -64,6 +87,17 @@ void ag_layout_want(ag_layout *layout, uint32_t width, uint32_t height, bool wai
 void ag_layout_settle(ag_layout *layout, ag_layout_block block, uint32_t owner, bool pinned);
 void ag_layout_retire(ag_layout *layout, ag_layout_block block);
 void ag_layout_free(ag_layout *layout, ag_layout_block block);
+
+/* After the frees of a pass: keeps the holes from lagging far, in work that follows those frees. */
+void ag_layout_tend(ag_layout *layout);
+/* A frame has ended. */
+void ag_layout_tick(ag_layout *layout);
+
+/* NULL, or the invariant that is broken. */
+const char *ag_layout_validate(const ag_layout *layout);
+/* Whether there is such a block, in any state. */
+bool ag_layout_block_is(const ag_layout *layout, ag_layout_block block, uint32_t page,
+                        ag_rect rect);
 
 /* One frame's moves, in bounded work: an area of at most `budget`, or a single block. Only LIVE
  * blocks that are not pinned move. Earlier plans may still be in flight. */

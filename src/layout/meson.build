@@ -9,6 +9,8 @@ layout_sources = files(
   'moves.c',
   'page.c',
   'plan.c',
+  'planner.c',
+  'resize.c',
   'space.c',
   'survey.c',
   'tidy.c',

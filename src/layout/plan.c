@@ -43,7 +43,7 @@ static ag_status finish(ag_layout *layout, ag_layout_plan *plan)
         ag_keep_moves(layout, 0);
         return AG_OUT_OF_MEMORY;
     }
-    *plan = (ag_layout_plan){layout->moves, layout->move_count};
+    *plan = (ag_layout_plan){.moves = layout->moves, .count = layout->move_count};
     layout->demand.waited_count = layout->demand.waiting_count;
     layout->demand.waiting_count = 0;
     layout->quiet_plans = plan->count ? 0 : AG_MIN(layout->quiet_plans + 1, MOST_QUIET_PLANS);

@@ -62,6 +62,9 @@ struct ag_layout {
     bool out_of_memory; /* during the current call */
     ag_demand demand;
 
+    ag_site bars[4];
+    size_t bar_count;
+
     ag_window windows[AG_MAX_WINDOWS];
     size_t window_count;
     uint32_t wary_plans; /* for this many, retired blocks are not expected to come free */

@@ -28,7 +28,8 @@ host *host_create(host_config config)
     config.max_pages = config.max_pages ? config.max_pages : HOST_PAGES;
     self->config = config;
     assert_int_equal(ag_heap_init(&self->heap, &(ag_allocator){self, allocate, release}), AG_OK);
-    ag_layout_config wanted = {config.max_pages, !config.between_pages_only};
+    ag_layout_config wanted = {.max_pages = config.max_pages,
+                               .moves_within_page = !config.between_pages_only};
     ag_status status;
     assert_int_equal(WITH_RETRY(ag_layout_create(&self->heap, &wanted, &self->layout)), AG_OK);
     return self;
