@@ -45,6 +45,22 @@ subdir('jemalloc')
 subdir('backend/vulkan')
 subdir('backend/gl')
 subdir('install')
+
+# The JSON writer of the program and the benchmarks.
+json_dep = dependency('jansson', version: '>=2.8', required: wanted['program'])
+if json_dep.found()
+  json_dep = declare_dependency(
+    link_with: static_library(
+      'json_writer',
+      'cli/common/json.c',
+      include_directories: internal_includes,
+      dependencies: json_dep,
+      build_by_default: false,
+    ),
+    include_directories: internal_includes,
+    dependencies: [json_dep, math_dep],
+  )
+endif
 if wanted['program'].allowed() or cmocka_dep.found()
   subdir('cli')
 endif

@@ -41,7 +41,7 @@ static void read_trace(const char *path, named_trace *read)
     if (!read->trace.page_width || !read->trace.sprite_count)
         refuse(path, "the trace needs a page line and an add");
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    /* The name is a JSON key, so it ends before anything that would need escaping. */
+    /* The name is a JSON key, so it ends before anything that may not be UTF-8. */
     int length =
         (int)strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_");
     snprintf(read->name, sizeof read->name, "%.*s", length, name);
@@ -107,7 +107,8 @@ int main(int argc, char **argv)
         }
     if (!known)
         refuse(only, "no such part");
-    report_end(&all.out);
+    if (!report_end(&all.out))
+        refuse("--json", "out of memory");
     for (size_t i = 0; i < all.trace_count; i++)
         ag_trace_free(&all.traces[i].trace);
     free(all.traces);

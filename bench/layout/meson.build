@@ -30,6 +30,6 @@ bench_layout = executable(
   trace_reader_sources,
   link_depends: traces,
   c_args: '-DTRACE_FOLDER="@0@"'.format(meson.current_build_dir()),
-  dependencies: internal_dep,
+  dependencies: [internal_dep, json_dep],
 )
 test('layout', bench_layout, args: '--quick', suite: 'bench', timeout: 120)

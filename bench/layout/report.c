@@ -16,28 +16,22 @@ void report_table(report *out, const char *title, const column *columns)
     for (const column *heading = columns; heading->name; heading++)
         printf("  %*s", width_of(heading), heading->name);
     putchar('\n');
-    if (out->json)
-        fprintf(out->json, "%s\"%s\": {", out->tables ? "},\n " : "{", title);
-    *out = (report){out->json, columns, out->tables + 1, 0};
-}
-
-static void start_json_row(report *out, const char *name)
-{
-    if (out->json)
-        fprintf(out->json, "%s\n  \"%s\": {", out->rows ? "," : "", name);
-    out->rows++;
+    if (!out->tables)
+        out->tables = json_object();
+    out->columns = columns;
+    out->table = json_object();
+    json_object_set_new(out->tables, title, out->table);
 }
 
 void report_row(report *out, const char *name, const double *values)
 {
     printf("  %-*s", NAME_WIDTH, name);
-    start_json_row(out, name);
+    json_t *row = json_object();
     for (const column *heading = out->columns; heading->name; heading++, values++) {
         printf("  %*.*f", width_of(heading), heading->decimals, *values);
-        if (out->json)
-            fprintf(out->json, "\"%s\": %.*f%s", heading->name, heading->decimals, *values,
-                    heading[1].name ? ", " : "}");
+        json_object_set_new(row, heading->name, rounded_json(*values, heading->decimals));
     }
+    json_object_set_new(out->table, name, row);
     putchar('\n');
     fflush(stdout);
 }
@@ -46,14 +40,16 @@ void report_target(report *out, const char *name, double figure, double most)
 {
     bool met = figure <= most;
     printf("  %-6s  %s: %.3g (at most %.3g)\n", met ? "met" : "missed", name, figure, most);
-    start_json_row(out, name);
-    if (out->json)
-        fprintf(out->json, "\"figure\": %.4g, \"most\": %.4g, \"met\": %s}", figure, most,
-                met ? "true" : "false");
+    json_object_set_new(out->table, name,
+                        json_pack("{so so sb}", "figure", rounded_json(figure, 4), "most",
+                                  rounded_json(most, 4), "met", met));
 }
 
-void report_end(report *out)
+bool report_end(report *out)
 {
+    json_t *tables = out->tables ? out->tables : json_object();
     if (out->json)
-        fputs(out->tables ? "}}\n" : "{}\n", out->json);
+        return write_json(out->json, tables, JSON_INDENT(1));
+    json_decref(tables);
+    return true;
 }

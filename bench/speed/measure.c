@@ -1,5 +1,7 @@
 #include "measure.h"
 
+#include "cli/common/json.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -85,22 +87,27 @@ static double quantile(const series *sorted, double share)
     return sorted->samples[rank ? rank - 1 : 0];
 }
 
-static void begin_line(const char *benchmark, const char *scenario, const char *subject)
+/* Releases `figures`. */
+static void print_line(const char *benchmark, const char *scenario, const char *subject,
+                       json_t *figures)
 {
-    printf("{\"benchmark\": \"%s\", \"case\": \"%s\", \"subject\": \"%s\"", benchmark, scenario,
-           subject);
+    json_t *line =
+        json_pack("{ss ss ss}", "benchmark", benchmark, "case", scenario, "subject", subject);
+    require(json_object_update(line, figures) == 0 && write_json(stdout, line, 0),
+            "a line of JSON");
+    json_decref(figures);
 }
 
 /* Point k is the quantile 1 - 10^(-k / 10), for as long as a sample lies beyond it. */
-static void print_curve(const series *sorted)
+static json_t *curve_of(const series *sorted)
 {
-    printf(", \"curve\": [%.2f", sorted->samples[0]);
+    json_t *curve = json_pack("[o]", rounded_json(sorted->samples[0], 2));
     for (int step = 1; step <= CURVE_STEPS_PER_NINE * CURVE_NINES; step++) {
         double beyond = pow(10, -(double)step / CURVE_STEPS_PER_NINE);
         if (beyond * (double)sorted->count >= 1)
-            printf(", %.2f", quantile(sorted, 1 - beyond));
+            json_array_append_new(curve, rounded_json(quantile(sorted, 1 - beyond), 2));
     }
-    printf("]");
+    return curve;
 }
 
 static void sort(series *times)
@@ -121,13 +128,17 @@ void report_series(const char *benchmark, const char *scenario, const char *subj
     double sum = 0;
     for (size_t i = 0; i < times->count; i++)
         sum += times->samples[i];
-    begin_line(benchmark, scenario, subject);
-    printf(", \"samples\": %zu, \"mean\": %.3f, \"p50\": %.3f, \"p99\": %.3f, \"p99.9\": %.3f, "
-           "\"max\": %.3f",
-           times->count, sum / (double)times->count, quantile(times, 0.5), quantile(times, 0.99),
-           quantile(times, 0.999), quantile(times, 1));
-    print_curve(times);
-    puts("}");
+    /* clang-format off */
+    print_line(benchmark, scenario, subject,
+               json_pack("{sI so so so so so so}",
+                         "samples", (json_int_t)times->count,
+                         "mean", rounded_json(sum / (double)times->count, 3),
+                         "p50", rounded_json(quantile(times, 0.5), 3),
+                         "p99", rounded_json(quantile(times, 0.99), 3),
+                         "p99.9", rounded_json(quantile(times, 0.999), 3),
+                         "max", rounded_json(quantile(times, 1), 3),
+                         "curve", curve_of(times)));
+    /* clang-format on */
     empty(times);
 }
 
@@ -140,6 +151,5 @@ void report_median(const char *benchmark, const char *scenario, const char *subj
 
 void report_value(const char *benchmark, const char *scenario, const char *subject, double value)
 {
-    begin_line(benchmark, scenario, subject);
-    printf(", \"value\": %.3f}\n", value);
+    print_line(benchmark, scenario, subject, json_pack("{so}", "value", rounded_json(value, 3)));
 }

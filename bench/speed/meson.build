@@ -27,6 +27,7 @@ if jemalloc_companion_dep.found() and lfht_dep.found()
     dependencies: [
       atlasgate_dep,
       jemalloc_companion_dep,
+      json_dep,
       lfht_dep,
       urcu_dep,
       ck_dep,

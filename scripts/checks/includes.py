@@ -32,7 +32,7 @@ CONFINED = {
     r"linux/|sanitizer/": ["platform"],
     r"jemalloc/": ["jemalloc"],
     r"vulkan/|GL|EGL/|KHR/": ["backend", "cli"],
-    r"png\.h": ["cli"],
+    r"png\.h|jansson\.h": ["cli"],
 }
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')

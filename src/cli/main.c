@@ -1,7 +1,7 @@
 #include "atlasgate/base.h"
 #include "cli/commands.h"
-#include "cli/console.h"
-#include "cli/output.h"
+#include "cli/common/console.h"
+#include "cli/common/output.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,48 +1,48 @@
 png_dep = dependency('libpng', required: wanted['program'])
-if not png_dep.found()
+if not png_dep.found() or not json_dep.found()
   subdir_done()
 endif
 
 program_sources = trace_reader_sources + files(
-  'allocator.c',
-  'artwork.c',
-  'backend.c',
-  'backend_cpu.c',
-  'battle.c',
-  'cast.c',
-  'console.c',
-  'demo_command.c',
-  'failure.c',
-  'html.c',
-  'image.c',
-  'image_folder.c',
-  'latency.c',
-  'options.c',
-  'output.c',
-  'paint.c',
-  'pixel_check.c',
-  'png_file.c',
-  'renderers.c',
-  'replay.c',
-  'replay_command.c',
-  'replay_ledger.c',
-  'replay_pixels.c',
-  'report.c',
-  'report_layout.c',
-  'sheet.c',
-  'summary.c',
+  'backend/backend.c',
+  'backend/cpu.c',
+  'common/allocator.c',
+  'common/console.c',
+  'common/failure.c',
+  'common/image.c',
+  'common/options.c',
+  'common/output.c',
+  'common/pixel_check.c',
+  'common/summary.c',
+  'demo/actors.c',
+  'demo/artwork.c',
+  'demo/battle.c',
+  'demo/command.c',
+  'demo/image_folder.c',
+  'demo/latency.c',
+  'demo/page_picture.c',
+  'demo/paint.c',
+  'demo/png_file.c',
+  'demo/renderers.c',
+  'replay/command.c',
+  'replay/html.c',
+  'replay/observer.c',
+  'replay/pixels.c',
+  'replay/replay.c',
+  'replay/report.c',
+  'replay/report_layout.c',
 )
-program_deps = [atlasgate_dep, png_dep, xxhash_headers, threads_dep, math_dep]
+program_deps = [atlasgate_dep, png_dep, json_dep, xxhash_headers, threads_dep, math_dep]
 program_args = []
 
 # These load the system's Vulkan or EGL library when they are asked for.
 if vulkan_backend_dep.found()
-  program_sources += files('backend_vulkan.c', 'vulkan_device.c')
+  program_sources += files('gpu/vulkan_backend.c', 'gpu/vulkan_device.c')
   program_deps += [vulkan_backend_dep, cc.find_library('dl', required: false)]
   program_args += '-DWITH_VULKAN'
 endif
 if gl_backend_dep.found() and egl_headers.found()
-  program_sources += files('backend_gl.c', 'egl_context.c')
+  program_sources += files('gpu/egl_context.c', 'gpu/gl_backend.c')
   program_deps += [gl_backend_dep, egl_headers, cc.find_library('dl', required: false)]
   program_args += '-DWITH_GL'
 endif

@@ -2,7 +2,7 @@
 #ifndef AG_TESTS_CLI_FAULTY_BACKEND_H
 #define AG_TESTS_CLI_FAULTY_BACKEND_H
 
-#include "cli/backend.h"
+#include "cli/backend/backend.h"
 
 typedef enum fault {
     FAULT_NONE,

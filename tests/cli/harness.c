@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "cli/dice.h"
+#include "cli/demo/random.h"
 
 #include <ftw.h>
 #include <stdlib.h>
@@ -88,17 +88,17 @@ void write_churn_trace(const char *path)
     assert_non_null(file);
     fprintf(file, "page %d %d\n", CHURN_PAGE, CHURN_PAGE);
     bool live[CHURN_IDS] = {false};
-    dice luck = {7};
+    random_source random = {7};
     for (int frame = 0; frame < CHURN_FRAMES; frame++) {
         bool rising = frame % 20 < 6;
         for (int i = 0; i < 80; i++) {
-            uint32_t id = roll(&luck, CHURN_IDS);
+            uint32_t id = random_below(&random, CHURN_IDS);
             if (live[id]) {
                 fprintf(file, "remove %u\n", id);
                 live[id] = false;
             } else if (rising) {
-                uint32_t width = 4 + roll(&luck, 32);
-                fprintf(file, "add %u %u %u\n", id, width, 4 + roll(&luck, 32));
+                uint32_t width = 4 + random_below(&random, 32);
+                fprintf(file, "add %u %u %u\n", id, width, 4 + random_below(&random, 32));
                 live[id] = true;
             }
         }

@@ -1,7 +1,7 @@
 #include "harness.h"
 
-#include "cli/latency.h"
-#include "cli/png_file.h"
+#include "cli/demo/latency.h"
+#include "cli/demo/png_file.h"
 #include "png_samples.h"
 
 #include <png.h>
@@ -9,20 +9,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* How many pages of a sheet are drawn, judging by each cell's first pixel. */
+/* How many pages of a picture are drawn, judging by each cell's first pixel. */
 static unsigned pages_pictured(const char *path, uint32_t page_side)
 {
     FILE *file = fopen(path, "rb");
     assert_non_null(file);
-    image sheet;
+    image picture;
     failure why;
-    assert_true(read_png(file, SIZE_MAX, &sheet, &why));
+    assert_true(read_png(file, SIZE_MAX, &picture, &why));
     fclose(file);
     unsigned pages = 0;
-    for (uint32_t y = 0; y < sheet.height; y += page_side + 16)
-        for (uint32_t x = 0; x < sheet.width; x += page_side + 16)
-            pages += image_texel(&sheet, x, y)[3] == 255;
-    free(sheet.pixels);
+    for (uint32_t y = 0; y < picture.height; y += page_side + 16)
+        for (uint32_t x = 0; x < picture.width; x += page_side + 16)
+            pages += image_texel(&picture, x, y)[3] == 255;
+    free(picture.pixels);
     return pages;
 }
 

@@ -1,10 +1,10 @@
 /* Zero wrong pixels means something only if the same check can find some. */
 #include "harness.h"
 
-#include "cli/artwork.h"
-#include "cli/battle.h"
-#include "cli/console.h"
-#include "cli/replay.h"
+#include "cli/common/console.h"
+#include "cli/demo/artwork.h"
+#include "cli/demo/battle.h"
+#include "cli/replay/replay.h"
 #include "faulty_backend.h"
 
 #include <stdlib.h>
@@ -64,7 +64,7 @@ static void an_honest_back_end_shows_no_wrong_pixels(void **state)
     for (size_t i = 0; i < 2; i++) {
         assert_true(runs[i].pixels.checked > 0);
         assert_int_equal(runs[i].pixels.wrong, 0);
-        assert_int_equal(verdict(&runs[i].pixels), EXIT_SUCCESS);
+        assert_int_equal(exit_code_of_check(&runs[i].pixels), EXIT_SUCCESS);
     }
 }
 
@@ -73,7 +73,7 @@ static void the_demo_finds_a_copy_that_was_claimed_but_never_made(void **state)
     (void)state;
     totals sums = battle_with(FAULT_SKIP_COPIES);
     assert_true(sums.pixels.wrong > 0);
-    assert_int_equal(verdict(&sums.pixels), EXIT_CHECK_FAILED);
+    assert_int_equal(exit_code_of_check(&sums.pixels), EXIT_CHECK_FAILED);
 }
 
 static void replay_finds_a_copy_that_was_claimed_but_never_made(void **state)

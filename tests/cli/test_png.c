@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "cli/png_file.h"
+#include "cli/demo/png_file.h"
 #include "png_samples.h"
 
 #include <png.h>

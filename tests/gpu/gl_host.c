@@ -2,7 +2,7 @@
  * their fences that are held: the helper is told that none has passed until its frame finishes. */
 #include "gl_host.h"
 
-#include "cli/egl_context.h"
+#include "cli/gpu/egl_context.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -8,7 +8,7 @@ if vulkan_renderer_dep.found()
   host_args += '-DWITH_VULKAN'
 endif
 if gl_renderer_dep.found() and egl_headers.found()
-  host_sources += files('../../src/cli/egl_context.c', '../../src/cli/failure.c')
+  host_sources += files('../../src/cli/gpu/egl_context.c', '../../src/cli/common/failure.c')
   host_sources += files('gl_host.c', 'test_gl.c')
   host_deps += [gl_renderer_dep, egl_headers]
   host_args += '-DWITH_GL'

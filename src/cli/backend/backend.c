@@ -1,0 +1,40 @@
+#include "cli/backend/backend.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name, *api, *headers;
+    cli_backend *(*open)(const ag_allocator *allocator, failure *why); /* NULL if not built */
+} kinds[] = {
+    {"cpu", "CPU", NULL, open_cpu_backend},
+    {"vulkan", "Vulkan", "Vulkan headers (libvulkan-dev on Debian)",
+#ifdef WITH_VULKAN
+     open_vulkan_backend
+#else
+     NULL
+#endif
+    },
+    {"gl", "OpenGL", "EGL and OpenGL headers (libegl-dev and libgl-dev on Debian)",
+#ifdef WITH_GL
+     open_gl_backend
+#else
+     NULL
+#endif
+    },
+};
+
+cli_backend *open_backend(const char *name, const ag_allocator *allocator, failure *why)
+{
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        if (strcmp(name, kinds[i].name) != 0)
+            continue;
+        if (kinds[i].open)
+            return kinds[i].open(allocator, why);
+        describe_failure(
+            why, "this build has no %s back end: install the %s and configure with -D%s=enabled",
+            kinds[i].api, kinds[i].headers, name);
+        return NULL;
+    }
+    describe_failure(why, "--backend is cpu, vulkan or gl, not '%s'", name);
+    return NULL;
+}

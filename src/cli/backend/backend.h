@@ -1,0 +1,43 @@
+/* How the program gets a back end, and reads back what it holds. Pages are RGBA8 with one level.
+ * One thread makes every call. */
+#ifndef AG_CLI_BACKEND_BACKEND_H
+#define AG_CLI_BACKEND_BACKEND_H
+
+#include "atlasgate/backend.h"
+#include "cli/common/failure.h"
+#include "cli/common/image.h"
+
+/* One read asks for at most this many bytes of pixels, or else for a single rectangle. */
+#define READBACK_BYTES (16u << 20)
+
+typedef struct readback {
+    uint32_t page_index;
+    ag_rect rect; /* not empty */
+    /* Set by the read, and valid until the next call on the back end: */
+    const uint8_t *pixels; /* the top left texel of `rect` */
+    size_t stride;         /* bytes from one row to the next */
+} readback;
+
+/* Each kind makes this the first member of its own struct. */
+typedef struct cli_backend cli_backend;
+struct cli_backend {
+    const ag_backend *seam; /* for ag_atlas_desc.backend */
+    /* Takes every batch that the atlas has, runs it, waits for it, and reports it as finished,
+     * along with those that a flush took. */
+    bool (*finish)(cli_backend *backend, failure *why);
+    /* Called after `finish`, for rectangles that a held snapshot shows. `count` is not 0. */
+    bool (*read)(cli_backend *backend, readback *reads, size_t count, failure *why);
+    /* Called once the atlas has been destroyed, or if none could be created. */
+    void (*close)(cli_backend *backend);
+};
+
+/* Each returns NULL and says what is missing if it cannot. `allocator` may be NULL.
+ * The GPU ones load their library when they are called, so the program starts without it. */
+cli_backend *open_cpu_backend(const ag_allocator *allocator, failure *why);
+cli_backend *open_vulkan_backend(const ag_allocator *allocator, failure *why);
+cli_backend *open_gl_backend(const ag_allocator *allocator, failure *why);
+
+/* `name` is "cpu", "vulkan" or "gl". */
+cli_backend *open_backend(const char *name, const ag_allocator *allocator, failure *why);
+
+#endif

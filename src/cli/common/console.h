@@ -1,0 +1,29 @@
+/* What the program says on standard error, and how it ends. */
+#ifndef AG_CLI_COMMON_CONSOLE_H
+#define AG_CLI_COMMON_CONSOLE_H
+
+#include "atlasgate/base.h"
+
+enum { EXIT_CHECK_FAILED = 1, EXIT_CANNOT_RUN = 2 };
+
+/* One line. Control characters are replaced, since file names and ids end up here. */
+__attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
+
+/* Passes on the details behind the library's statuses. */
+extern const ag_logger library_complaints;
+
+double seconds_now(void);
+void sleep_until(double seconds);
+
+/* One line that is redrawn in place, and only on a terminal. */
+typedef struct progress {
+    bool enabled;
+    double last_drawn;
+} progress;
+
+progress start_progress(void);
+__attribute__((format(printf, 3, 4))) void show_progress(progress *bar, double fraction,
+                                                         const char *format, ...);
+void clear_progress(const progress *bar);
+
+#endif
