@@ -27,11 +27,19 @@ static int unpack_setting_count(const ag_gl *gl)
     return gl->is_es ? 6 : AG_GL_UNPACK_SETTINGS;
 }
 
+void ag_gl_wait_for_newest(ag_gl *gl)
+{
+    ag_mutex_lock(&gl->lock);
+    if (gl->newest)
+        gl->call.WaitSync(gl->newest, 0, GL_TIMEOUT_IGNORED);
+    ag_mutex_unlock(&gl->lock);
+}
+
 void ag_gl_enter(ag_gpu *gpu)
 {
     ag_gl *gl = ag_gl_of(gpu);
     ag_gl_state *host = &gl->host_state;
-    ag_gl_sync(gl); /* the batches before may have been another context's */
+    ag_gl_wait_for_newest(gl); /* the batches before may have been another context's */
     gl->call.GetIntegerv(GL_TEXTURE_BINDING_2D, &host->texture);
     gl->call.GetIntegerv(GL_TEXTURE_BINDING_2D_ARRAY, &host->array);
     gl->call.GetIntegerv(GL_PIXEL_UNPACK_BUFFER_BINDING, &host->buffer);

@@ -93,4 +93,7 @@ void ag_gl_destroy_buffer(ag_gpu *gpu, void *buffer);
 bool ag_gl_transfer(ag_gpu *gpu, const ag_gpu_transfer *transfers, size_t count,
                     ag_gpu_staging staging);
 
+/* Makes the current context's later commands wait for the `newest` fence. */
+void ag_gl_wait_for_newest(ag_gl *gl);
+
 #endif

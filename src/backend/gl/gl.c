@@ -122,10 +122,7 @@ ag_status ag_gl_poll(ag_gl *gl)
 
 void ag_gl_sync(ag_gl *gl)
 {
-    ag_mutex_lock(&gl->lock);
-    if (gl->newest)
-        gl->call.WaitSync(gl->newest, 0, GL_TIMEOUT_IGNORED);
-    ag_mutex_unlock(&gl->lock);
+    ag_gl_wait_for_newest(gl);
 }
 
 void ag_gl_device_lost(ag_gl *gl)

@@ -40,7 +40,6 @@ ag_status ag_vulkan_check(ag_gpu *gpu)
     VkImageFormatProperties limits;
     char name[32];
     vulkan->format = format_of(spec);
-    ag_vulkan_end(vulkan); /* in case the last atlas went while a command buffer was open */
     if (vulkan->format == VK_FORMAT_UNDEFINED ||
         vulkan->call.GetPhysicalDeviceImageFormatProperties(
             vulkan->desc.physical_device, vulkan->format, VK_IMAGE_TYPE_2D, VK_IMAGE_TILING_OPTIMAL,

@@ -31,8 +31,15 @@ static ag_status test_fence(ag_gpu *gpu, ag_gpu_fence tested)
     return tested.value > vulkan->reached ? AG_PENDING : AG_OK;
 }
 
+static ag_status check(ag_gpu *gpu)
+{
+    /* The last atlas may have gone while a command buffer was open. */
+    ag_vulkan_end(ag_vulkan_of(gpu));
+    return ag_vulkan_check(gpu);
+}
+
 static const ag_gpu_driver driver = {
-    .check = ag_vulkan_check,
+    .check = check,
     .enter = ag_vulkan_enter,
     .leave = ag_vulkan_leave,
     .create_texture = ag_vulkan_create_texture,
