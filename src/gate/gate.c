@@ -20,7 +20,7 @@ ag_status ag_gate_create(const ag_gate_desc *desc, ag_gate **gate)
     ag_gate *made = memory;
     made->logger = logger;
     made->regions.heap = made->tickets.heap = &made->heap;
-    status = ag_mapping_init(&made->mapping, &made->heap);
+    status = ag_mapping_init(&made->mapping, &made->heap, &made->logger);
     if (status == AG_OK)
         *gate = made;
     else

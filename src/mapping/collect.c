@@ -23,6 +23,19 @@ static void bequeath_nodes(ag_mapping *mapping, ag_node *node, ag_pool *pool,
     }
 }
 
+static void quarantine(ag_mapping *mapping, ag_snapshot *snapshot)
+{
+    ag_snapshot *oldest = mapping->quarantine[mapping->oldest_quarantined];
+    mapping->quarantine[mapping->oldest_quarantined] = snapshot;
+    mapping->oldest_quarantined = (mapping->oldest_quarantined + 1) % AG_QUARANTINED_SNAPSHOTS;
+    if (!oldest)
+        return;
+    if (oldest->size == mapping->snapshots.block_size)
+        ag_pool_give(&mapping->snapshots, mapping->heap, oldest);
+    else
+        ag_free(mapping->heap, oldest, oldest->size);
+}
+
 static void free_snapshot(ag_mapping *mapping, ag_snapshot *snapshot, ag_snapshot *heir)
 {
     bequeath_nodes(mapping, snapshot->dead_leaves, &mapping->leaves, heir,
@@ -30,10 +43,7 @@ static void free_snapshot(ag_mapping *mapping, ag_snapshot *snapshot, ag_snapsho
     bequeath_nodes(mapping, snapshot->dead_branches, &mapping->branches, heir,
                    heir ? &heir->dead_branches : NULL);
     ag_list_unlink(&snapshot->by_age);
-    if (snapshot->size == mapping->snapshots.block_size)
-        ag_pool_give(&mapping->snapshots, mapping->heap, snapshot);
-    else
-        ag_free(mapping->heap, snapshot, snapshot->size);
+    quarantine(mapping, snapshot);
 }
 
 bool ag_mapping_collect(ag_mapping *mapping, ag_bequeath *bequeath, void *user)

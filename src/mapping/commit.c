@@ -5,8 +5,10 @@
 
 /* Shared by every part of every tree that has never shown a sprite. Born 0 marks them. */
 static const ag_leaf empty_leaf;
-__extension__ static const ag_branch empty_branch = {
-    .leaves = {[0 ... AG_BRANCH_LEAVES - 1] = &empty_leaf}};
+#define TWICE(...) __VA_ARGS__, __VA_ARGS__
+#define EIGHT_TIMES(...) TWICE(TWICE(TWICE(__VA_ARGS__)))
+static const ag_branch empty_branch = {.leaves = {TWICE(EIGHT_TIMES(EIGHT_TIMES(&empty_leaf)))}};
+_Static_assert(AG_BRANCH_LEAVES == 2 * 8 * 8, "the empty branch has all of its leaves");
 
 static size_t snapshot_bytes(uint32_t roots)
 {
@@ -59,9 +61,10 @@ static void start_snapshot(ag_mapping *mapping, ag_snapshot *snapshot, uint64_t 
                               .size = (uint32_t)mapping->snapshots.block_size};
 }
 
-ag_status ag_mapping_init(ag_mapping *mapping, ag_heap *heap)
+ag_status ag_mapping_init(ag_mapping *mapping, ag_heap *heap, const ag_logger *logger)
 {
     *mapping = (ag_mapping){.heap = heap,
+                            .logger = logger,
                             .leaves.block_size = sizeof(ag_leaf),
                             .branches.block_size = sizeof(ag_branch),
                             .snapshots.block_size = snapshot_bytes(1)};
@@ -108,6 +111,9 @@ void ag_mapping_release(ag_mapping *mapping)
     for (uint32_t root = 0; root < ag_root_count(newest); root++)
         free_branch(heap, newest->roots[root]);
     ag_free(heap, newest, newest->size);
+    for (size_t at = 0; at < AG_QUARANTINED_SNAPSHOTS; at++)
+        if (mapping->quarantine[at])
+            ag_free(heap, mapping->quarantine[at], mapping->quarantine[at]->size);
     while (mapping->pages) {
         ag_page_table *table = mapping->pages;
         mapping->pages = table->older;

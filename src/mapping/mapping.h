@@ -23,19 +23,27 @@ typedef struct ag_page_table {
     ag_page_row rows[];
 } ag_page_table;
 
+enum { AG_QUARANTINED_SNAPSHOTS = 16 };
+
+/* NOLINTNEXTLINE(*.Padding): what different threads write lies on different cache lines. */
 struct ag_mapping {
     /* A line of its own: every reader loads it. */
     alignas(AG_CACHE_LINE) _Atomic(ag_snapshot *) current;
     alignas(AG_CACHE_LINE) ag_handles handles;
     alignas(AG_CACHE_LINE) ag_grace grace; /* its stamps are epochs */
     ag_heap *heap;
+    const ag_logger *logger;
     ag_link replaced; /* oldest first */
     ag_pool leaves, branches, snapshots;
     ag_page_table *pages;
     size_t retired_bytes; /* as of the last collection */
+    /* The snapshots that went last, whose memory is not reused yet. A host that releases one of
+     * them again finds no hold, and so cannot end a hold of a newer snapshot. */
+    ag_snapshot *quarantine[AG_QUARANTINED_SNAPSHOTS];
+    size_t oldest_quarantined;
 };
 
-ag_status ag_mapping_init(ag_mapping *mapping, ag_heap *heap);
+ag_status ag_mapping_init(ag_mapping *mapping, ag_heap *heap, const ag_logger *logger);
 /* No snapshot can be seen any more. */
 void ag_mapping_release(ag_mapping *mapping);
 

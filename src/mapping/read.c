@@ -1,5 +1,12 @@
 /* Getting a snapshot: read sections and holds. */
+#include "base/log.h"
 #include "mapping/mapping.h"
+
+static AG_NOINLINE void log_misuse(const ag_snapshot *snapshot, const char *mistake)
+{
+    if (snapshot)
+        ag_log(snapshot->mapping->logger, AG_LOG_ERROR, "%s, so the call is ignored", mistake);
+}
 
 const ag_snapshot *ag_read_begin(const ag_mapping *mapping)
 {
@@ -10,8 +17,10 @@ const ag_snapshot *ag_read_begin(const ag_mapping *mapping)
 
 void ag_read_end(const ag_snapshot *snapshot)
 {
-    (void)snapshot;
-    ag_rcu_leave();
+    if (AG_LIKELY(ag_rcu_inside()))
+        ag_rcu_leave();
+    else
+        log_misuse(snapshot, "ag_read_end: this thread is in no read section");
 }
 
 const ag_snapshot *ag_snapshot_acquire(const ag_mapping *mapping)
@@ -25,9 +34,19 @@ const ag_snapshot *ag_snapshot_acquire(const ag_mapping *mapping)
 
 void ag_snapshot_release(const ag_snapshot *snapshot)
 {
+    if (!snapshot)
+        return;
+    atomic_size_t *holders = &((ag_snapshot *)snapshot)->holders;
+    /* Relaxed: the caller's own hold, if it has one, happened before this. */
+    size_t count = atomic_load_explicit(holders, memory_order_relaxed);
     /* [hold] Release; pairs with the acquire in is_held(). */
-    if (snapshot)
-        atomic_fetch_sub_explicit(&((ag_snapshot *)snapshot)->holders, 1, memory_order_release);
+    while (count && !atomic_compare_exchange_weak_explicit(
+                        holders, &count, count - 1, memory_order_release, memory_order_relaxed)) {
+    }
+    if (!count)
+        log_misuse(
+            snapshot,
+            "ag_snapshot_release: the snapshot was released already, or is a read section's");
 }
 
 uint64_t ag_snapshot_epoch(const ag_snapshot *snapshot)
