@@ -83,7 +83,7 @@ static size_t look_up_in_branch(const ag_snapshot *snapshot, const ag_sprite *sp
     for (size_t first = 0; first < count; first += GROUP) {
         const ag_record *group[GROUP];
         size_t size = AG_MIN(count - first, GROUP);
-#pragma GCC unroll 4
+        AG_UNROLL_4
         for (size_t at = 0; at < size; at++) {
             uint32_t slot = AG_SPRITE_SLOT(sprites[first + at]);
             group[at] = AG_LIKELY(slot < in.slot_count)
@@ -91,7 +91,7 @@ static size_t look_up_in_branch(const ag_snapshot *snapshot, const ag_sprite *sp
                             : &nothing;
             AG_PREFETCH(group[at]);
         }
-#pragma GCC unroll 4
+        AG_UNROLL_4
         for (size_t at = 0; at < size; at++)
             answer(in, group[at], sprites[first + at], &locations[first + at], &absent);
     }

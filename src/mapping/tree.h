@@ -45,20 +45,13 @@ typedef struct ag_branch {
     const ag_leaf *leaves[AG_BRANCH_LEAVES];
 } ag_branch;
 
-typedef float ag_float4 __attribute__((vector_size(16)));
-typedef uint16_t ag_short8 __attribute__((vector_size(16)));
-
 /* What a lookup needs to know of a page. */
 typedef struct ag_page_row {
-    ag_float4 size; /* width, height, width, height: what the edges are divided by */
-    union {
-        ag_short8 tail; /* as the last 16 bytes of an ag_location */
-        struct {
-            uint64_t zero;
-            uint32_t id;
-            uint16_t index, also_zero;
-        };
-    };
+    alignas(16) float size[4]; /* width, height, width, height: what the edges are divided by */
+    /* The rest lies as the last 16 bytes of an ag_location do. */
+    uint64_t zero;
+    uint32_t id;
+    uint16_t index, also_zero;
 } ag_page_row;
 
 struct ag_snapshot {

@@ -17,6 +17,7 @@
 /* The positions, from 1, of a function's format and of its first argument. */
 #define AG_PRINTF(position, first) __attribute__((format(printf, position, first)))
 #define AG_PREFETCH(address) __builtin_prefetch(address)
+#define AG_UNROLL_4 _Pragma("GCC unroll 4") /* before a loop */
 #else
 #define AG_GNU_C 0
 #define AG_LIKELY(condition) (!!(condition))
@@ -26,6 +27,7 @@
 #define AG_MAYBE_UNUSED
 #define AG_PRINTF(position, first)
 #define AG_PREFETCH(address) ((void)(address))
+#define AG_UNROLL_4
 #endif
 
 /* The index of the lowest bit that is set. `bits` is not 0. */

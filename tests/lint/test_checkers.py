@@ -58,6 +58,93 @@ class Includes(CheckerTest):
         self.refuses("", "not in the table", "src/extra/extra.c")
 
 
+class LibraryTest(CheckerTest):
+    """The sources that were written are a library's, but for those in src/cli."""
+
+    subject = "src/gate/plan.c"
+
+    def entry(self, source):
+        target = "atlasgate" if source.parent.name == "cli" else "libatlasgate.so.1.0.0"
+        output = f"src/{target}.p/{source.name}.o"
+        command = f"cc -I../src -O2 -MD -MQ {output} -MF {output}.d -o {output} -c {source}"
+        build = str(self.tree / "build")
+        return {"directory": build, "command": command, "file": str(source), "output": output}
+
+    def check(self, text, name=None):
+        self.write(name or self.subject, text)
+        entries = [self.entry(source) for source in self.tree.glob("src/**/*.c")]
+        self.write("build/compile_commands.json", json.dumps(entries))
+        return super().check(text, name)
+
+
+class Calls(LibraryTest):
+    checker = ["calls.py", "build"]
+
+    def caller(self, name, callee):
+        return f"void {callee}(void);\nvoid {name}(void) {{ {callee}(); }}\n"
+
+    def test_a_build_without_libraries_fails(self):
+        self.refuses("", "builds no library", "src/cli/main.c")
+
+    def test_a_source_that_does_not_compile_fails(self):
+        self.refuses("int broken(", "error")
+
+    def test_a_ring_of_two_is_found(self):
+        self.write("src/gate/pages.c", self.caller("pages", "plan"))
+        self.accepts("void plan(void) {}\n")
+        self.refuses(self.caller("plan", "pages"), "plan.c calls src/gate/pages.c: pages")
+
+    def test_a_longer_ring_is_found_across_folders_and_through_an_address(self):
+        self.write("src/mapping/tree.c", self.caller("tree", "heap"))
+        self.write("src/base/heap.c", self.caller("heap", "plan"))
+        plan = "void tree(void);\nvoid (*hook)(void) = tree;\nvoid plan(void) {}\n"
+        self.refuses(plan, "tree.c calls src/base/heap.c: heap")
+
+    def test_a_call_that_is_optimized_away_still_counts(self):
+        self.refuses("#include <stdlib.h>\nvoid f(void) { free(malloc(1)); }\n", "calls malloc")
+
+    def test_only_platform_calls_the_system(self):
+        call = "#include <sched.h>\nvoid yield(void) { sched_yield(); }\n"
+        self.accepts(call, "src/platform/thread.c")
+        self.accepts(call, "src/cli/main.c")
+        self.accepts("#include <string.h>\nsize_t f(char *s) { return strlen(s); }\n")
+        self.refuses(call, "plan.c calls sched_yield")
+
+    def test_an_inline_function_of_platform_excuses_only_its_own_call(self):
+        inline = "#include <sched.h>\nstatic inline void yield(void) { sched_yield(); }\n"
+        self.write("src/platform/thread.h", inline)
+        self.accepts('#include "platform/thread.h"\nvoid f(void) { yield(); /* sched_yield */ }\n')
+        self.refuses("#include <sched.h>\nvoid f(void) { sched_yield(); }\n", "calls sched_yield")
+        self.write("src/gate/own.h", inline)
+        self.refuses('#include "gate/own.h"\nvoid f(void) { yield(); }\n', "calls sched_yield")
+
+    def test_liburcu_is_called_only_from_sync(self):
+        self.accepts(self.caller("enter", "urcu_bp_read_lock"), "src/sync/rcu.c")
+        self.refuses(self.caller("plan", "urcu_bp_read_lock"), "calls urcu_bp_read_lock")
+
+
+class Extensions(LibraryTest):
+    checker = ["extensions.py", "build"]
+
+    def test_standard_names_comments_and_strings_pass(self):
+        self.accepts('/* __builtin_trap */\nconst char *name = __FILE__ "__attribute__";\n')
+
+    def test_a_named_extension_is_found_outside_platform(self):
+        self.write(self.subject, "int plan;\n")
+        for line in ("int f(int a) { return __builtin_ctz(a); }", "__attribute__((used)) int a;",
+                     "#pragma once", "#include <emmintrin.h>"):
+            self.accepts(f"{line}\n", "src/platform/compiler.h")
+            self.refuses(f"/*\n*/\n{line}\n", "plan.h:3: ", "src/gate/plan.h")
+            self.write("src/gate/plan.h", "")
+
+    def test_an_extension_without_a_name_is_found(self):
+        self.refuses("int ones[4] = {[0 ... 3] = 1};\n", "error")
+
+    def test_a_missing_fallback_is_found(self):
+        self.write("src/platform/compiler.h", "#ifndef AG_STANDARD_C\n#define ONE 1\n#endif\n")
+        self.refuses('#include "platform/compiler.h"\nint one = ONE;\n', "ONE")
+
+
 class Headers(CheckerTest):
     checker = ["headers.py"]
     subject = "public.h"
