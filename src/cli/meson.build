@@ -6,6 +6,7 @@ endif
 program_sources = trace_reader_sources + files(
   'backend/backend.c',
   'backend/cpu.c',
+  'backend/queued_cpu.c',
   'common/allocator.c',
   'common/console.c',
   'common/failure.c',

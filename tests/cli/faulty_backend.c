@@ -93,7 +93,7 @@ cli_backend *open_faulty_backend(fault flaw)
     faulty_backend *self = calloc(1, sizeof *self);
     if (!self)
         abort();
-    self->base = (cli_backend){&self->seam, finish, read_pages, close_backend};
+    self->base = (cli_backend){&self->seam, finish, read_pages, close_backend, NULL, NULL};
     self->seam = (ag_backend){.struct_size = sizeof self->seam,
                               .flags = AG_BACKEND_CONCURRENT,
                               .user = self,

@@ -114,15 +114,28 @@ static void take_output(const char *path, char *text, size_t size)
     free(whole);
 }
 
-outcome run(const char *arguments)
+static outcome run_after(const char *preamble, const char *arguments)
 {
     char command[1024];
-    snprintf(command, sizeof command, "exec \"$ATLASGATE\" </dev/null >.out 2>.err %s", arguments);
+    snprintf(command, sizeof command, "%s exec \"$ATLASGATE\" </dev/null >.out 2>.err %s", preamble,
+             arguments);
     int status = system(command);
     outcome result = {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), "", ""};
     take_output(".out", result.out, sizeof result.out);
     take_output(".err", result.err, sizeof result.err);
     return result;
+}
+
+outcome run(const char *arguments)
+{
+    return run_after("", arguments);
+}
+
+outcome run_with_memory(unsigned kibibytes, const char *arguments)
+{
+    char limit[32];
+    snprintf(limit, sizeof limit, "ulimit -v %u &&", kibibytes);
+    return run_after(limit, arguments);
 }
 
 outcome run_ok(const char *arguments)

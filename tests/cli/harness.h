@@ -36,6 +36,8 @@ typedef struct outcome {
 
 /* Runs the program through the shell, so `arguments` may end with redirections. */
 outcome run(const char *arguments);
+/* The same, under `ulimit -v`. */
+outcome run_with_memory(unsigned kibibytes, const char *arguments);
 /* Asserts exit code 0 and silence on standard error. */
 outcome run_ok(const char *arguments);
 /* Asserts exit code 2, no result, and a complaint that contains `cause`. */
@@ -49,5 +51,7 @@ int test_usage(void);
 int test_replay(void);
 int test_layout_log(void);
 int test_demo(void);
+int test_frames_in_flight(void);
+int test_memory(void);
 
 #endif

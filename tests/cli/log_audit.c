@@ -7,10 +7,12 @@
 
 #define PAGE_IDS 256
 
-enum { FREE, LIVE, VACATED };
+/* A vacated texel has the number of frames until it is free. */
+enum { FREE = 0, LIVE = UINT8_MAX };
 
 typedef struct spot {
     unsigned page, x, y, width, height; /* page 0 if it was refused */
+    uint32_t since;                     /* the first op of the frame that put it there */
 } spot;
 
 typedef struct audit {
@@ -21,6 +23,7 @@ typedef struct audit {
     uint8_t (*pages)[CHURN_PAGE * CHURN_PAGE];
     spot spots[CHURN_IDS];
     uint64_t budget, moved_area, moves;
+    uint8_t frames_in_flight;
 } audit;
 
 static const char *mark(audit *self, spot at, uint8_t from, uint8_t to)
@@ -69,7 +72,7 @@ static const char *end_frame(audit *self)
         return "over the budget";
     for (unsigned page = 0; page < PAGE_IDS; page++)
         for (size_t i = 0; self->open[page] && i < CHURN_PAGE * CHURN_PAGE; i++)
-            self->pages[page][i] &= LIVE;
+            self->pages[page][i] -= self->pages[page][i] != FREE && self->pages[page][i] != LIVE;
     start_frame(self, self->frame_end + 1);
     return NULL;
 }
@@ -79,19 +82,25 @@ static const char *page_line(audit *self, bool opens, unsigned page)
     if (page >= PAGE_IDS || (opens && self->open[page]))
         return "bad page";
     const char *broken =
-        opens ? NULL : mark(self, (spot){page, 0, 0, CHURN_PAGE, CHURN_PAGE}, FREE, FREE);
+        opens ? NULL : mark(self, (spot){page, 0, 0, CHURN_PAGE, CHURN_PAGE, 0}, FREE, FREE);
     self->open[page] = opens;
     return broken;
+}
+
+/* No frame in flight shows a place that was taken in this one. */
+static uint8_t time_held(const audit *self, spot vacated)
+{
+    return vacated.since == self->frame_start ? 1 : self->frames_in_flight;
 }
 
 static const char *sprite_line(audit *self, const char *verb, unsigned id, spot to)
 {
     spot from = self->spots[id];
     if (strcmp(verb, "move") == 0) {
-        self->spots[id] = (spot){to.page, to.x, to.y, from.width, from.height};
+        self->spots[id] = (spot){to.page, to.x, to.y, from.width, from.height, self->frame_start};
         self->moved_area += from.width * from.height;
         self->moves++;
-        const char *broken = mark(self, from, LIVE, VACATED);
+        const char *broken = mark(self, from, LIVE, time_held(self, from));
         return broken ? broken : mark(self, self->spots[id], FREE, LIVE);
     }
     bool removes = strcmp(verb, "remove") == 0;
@@ -99,8 +108,8 @@ static const char *sprite_line(audit *self, const char *verb, unsigned id, spot 
     if (!sprite)
         return "the trace does not ask for this";
     if (removes)
-        return from.page ? mark(self, from, LIVE, VACATED) : NULL;
-    self->spots[id] = (spot){to.page, to.x, to.y, sprite->width, sprite->height};
+        return from.page ? mark(self, from, LIVE, time_held(self, from)) : NULL;
+    self->spots[id] = (spot){to.page, to.x, to.y, sprite->width, sprite->height, self->frame_start};
     return strcmp(verb, "refuse") == 0 ? NULL : mark(self, self->spots[id], FREE, LIVE);
 }
 
@@ -117,9 +126,10 @@ static const char *line(audit *self, const char *text)
     return name < CHURN_IDS ? sprite_line(self, verb, name, to) : "bad id";
 }
 
-const char *audit_log(const char *trace_path, const char *log_path, uint64_t move_budget)
+const char *audit_log(const char *trace_path, const char *log_path, uint64_t move_budget,
+                      unsigned frames_in_flight)
 {
-    audit self = {.budget = move_budget};
+    audit self = {.budget = move_budget, .frames_in_flight = (uint8_t)frames_in_flight};
     char *trace = read_text(trace_path), *log = read_text(log_path);
     ag_trace_error error;
     assert_true(read_trace_bytes(trace, strlen(trace), &self.trace, &error));

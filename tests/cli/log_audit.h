@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 /* The first rule that the log breaks, or NULL. */
-const char *audit_log(const char *trace_path, const char *log_path, uint64_t move_budget);
+const char *audit_log(const char *trace_path, const char *log_path, uint64_t move_budget,
+                      unsigned frames_in_flight);
 
 #endif

@@ -15,5 +15,7 @@ int main(void)
     failed += test_replay();
     failed += test_layout_log();
     failed += test_demo();
+    failed += test_frames_in_flight();
+    failed += test_memory();
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

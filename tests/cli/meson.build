@@ -13,7 +13,9 @@ test(
     'main.c',
     'png_samples.c',
     'test_demo.c',
+    'test_frames_in_flight.c',
     'test_layout_log.c',
+    'test_memory.c',
     'test_pixel_check.c',
     'test_png.c',
     'test_replay.c',
@@ -22,6 +24,7 @@ test(
     c_args: [
       '-DMAN_PAGE="@0@"'.format(root / 'src/cli/atlasgate.1'),
       '-DMANUAL="@0@"'.format(root / 'docs/command-line.md'),
+      '-DSANITIZED=@0@'.format(sanitized.to_int()),
     ],
     dependencies: [program_parts_dep, cmocka_dep],
   ),

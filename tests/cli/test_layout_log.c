@@ -6,13 +6,14 @@
 
 #define QUARTER_PAGE (CHURN_PAGE * CHURN_PAGE / 4)
 
-static outcome replay_and_audit(const char *options, uint64_t budget)
+static outcome replay_and_audit(const char *options, uint64_t budget, unsigned frames_in_flight)
 {
     write_churn_trace("t");
     char arguments[128];
-    snprintf(arguments, sizeof arguments, "replay t --log log --json %s", options);
+    snprintf(arguments, sizeof arguments, "replay t --log log --json --frames-in-flight %u %s",
+             frames_in_flight, options);
     outcome result = run_ok(arguments);
-    const char *broken = audit_log("t", "log", budget);
+    const char *broken = audit_log("t", "log", budget, frames_in_flight);
     if (broken)
         fail_msg("%s: %s", arguments, broken);
     assert_int_equal(json_number(&result, "frames"), CHURN_FRAMES);
@@ -22,8 +23,8 @@ static outcome replay_and_audit(const char *options, uint64_t budget)
 static void compaction_keeps_the_rules_and_saves_pages(void **state)
 {
     (void)state;
-    outcome moving = replay_and_audit("", QUARTER_PAGE);
-    outcome still = replay_and_audit("--no-compact", 0);
+    outcome moving = replay_and_audit("", QUARTER_PAGE, 1);
+    outcome still = replay_and_audit("--no-compact", 0, 1);
     assert_true(json_number(&moving, "sprites_moved") > 0);
     assert_int_equal(json_number(&still, "sprites_moved"), 0);
     assert_true(json_number(&moving, "mean_pages") < json_number(&still, "mean_pages"));
@@ -32,16 +33,28 @@ static void compaction_keeps_the_rules_and_saves_pages(void **state)
 static void a_small_budget_holds_in_every_frame(void **state)
 {
     (void)state;
-    outcome result = replay_and_audit("--move-budget 700 --gutter 2", 700);
+    outcome result = replay_and_audit("--move-budget 700 --gutter 2", 700, 1);
     assert_true(json_number(&result, "sprites_moved") > 0);
 }
 
 static void at_the_cap_adds_are_refused_in_their_own_frame(void **state)
 {
     (void)state;
-    outcome result = replay_and_audit("--max-pages 2 --move-budget 1000", 1000);
+    outcome result = replay_and_audit("--max-pages 2 --move-budget 1000", 1000, 1);
     assert_true(json_number(&result, "sprites_refused") > 0);
     assert_int_equal(json_number(&result, "peak_pages"), 2);
+}
+
+static void frames_in_flight_keep_what_they_show(void **state)
+{
+    (void)state;
+    outcome one = replay_and_audit("", QUARTER_PAGE, 1);
+    assert_non_null(audit_log("t", "log", QUARTER_PAGE, 3));
+    outcome three = replay_and_audit("", QUARTER_PAGE, 3);
+    assert_true(json_number(&three, "sprites_moved") > 0);
+    assert_true(json_number(&three, "mean_pages") > json_number(&one, "mean_pages"));
+    replay_and_audit("--max-pages 2", QUARTER_PAGE, 2);
+    replay_and_audit("", QUARTER_PAGE, 16);
 }
 
 static void the_same_input_gives_the_same_log(void **state)
@@ -50,7 +63,7 @@ static void the_same_input_gives_the_same_log(void **state)
     write_churn_trace("t");
     run_ok("replay t --log log");
     char *first = read_text("log");
-    run_ok("replay t --log log");
+    run_ok("replay t --log log --frames-in-flight 1");
     assert_file_holds("log", first);
     free(first);
 }
@@ -73,7 +86,7 @@ static void the_audit_finds_each_broken_rule(void **state)
         char log[256];
         snprintf(log, sizeof log, "open 1\nplace 1 1 0 0\nplace 2 1 8 0\nframe\n%s", cases[i][0]);
         write_text("log", log);
-        const char *broken = audit_log("t", "log", 100);
+        const char *broken = audit_log("t", "log", 100, 1);
         assert_string_equal(broken ? broken : "nothing", cases[i][1]);
     }
 }
@@ -84,6 +97,7 @@ int test_layout_log(void)
         SCRATCH_TEST(compaction_keeps_the_rules_and_saves_pages),
         SCRATCH_TEST(a_small_budget_holds_in_every_frame),
         SCRATCH_TEST(at_the_cap_adds_are_refused_in_their_own_frame),
+        SCRATCH_TEST(frames_in_flight_keep_what_they_show),
         SCRATCH_TEST(the_same_input_gives_the_same_log),
         SCRATCH_TEST(the_audit_finds_each_broken_rule),
     };

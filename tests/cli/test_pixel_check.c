@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-static bool try_replay(fault flaw, replay_result *result, failure *why)
+static bool try_replay(fault flaw, uint32_t frames_in_flight, replay_result *result, failure *why)
 {
     write_churn_trace("churn");
     FILE *file = fopen("churn", "rb");
@@ -21,6 +21,7 @@ static bool try_replay(fault flaw, replay_result *result, failure *why)
                                 .page_height = CHURN_PAGE,
                                 .max_pages = 64,
                                 .move_budget = CHURN_PAGE * CHURN_PAGE / 4,
+                                .frames_in_flight = frames_in_flight,
                                 .backend = open_faulty_backend(flaw)};
     bool ok = run_replay(&trace, &settings, result, why);
     settings.backend->close(settings.backend);
@@ -28,11 +29,11 @@ static bool try_replay(fault flaw, replay_result *result, failure *why)
     return ok;
 }
 
-static totals replay_with(fault flaw)
+static totals replay_with(fault flaw, uint32_t frames_in_flight)
 {
     replay_result result;
     failure why;
-    if (!try_replay(flaw, &result, &why))
+    if (!try_replay(flaw, frames_in_flight, &result, &why))
         fail_msg("%s", why.text);
     assert_true(result.sums.atlas.sprites_moved > 0);
     return result.sums;
@@ -60,8 +61,9 @@ static totals battle_with(fault flaw)
 static void an_honest_back_end_shows_no_wrong_pixels(void **state)
 {
     (void)state;
-    totals runs[] = {replay_with(FAULT_NONE), battle_with(FAULT_NONE)};
-    for (size_t i = 0; i < 2; i++) {
+    totals runs[] = {replay_with(FAULT_NONE, 1), replay_with(FAULT_NONE, 3),
+                     battle_with(FAULT_NONE)};
+    for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
         assert_true(runs[i].pixels.checked > 0);
         assert_int_equal(runs[i].pixels.wrong, 0);
         assert_int_equal(exit_code_of_check(&runs[i].pixels), EXIT_SUCCESS);
@@ -79,14 +81,14 @@ static void the_demo_finds_a_copy_that_was_claimed_but_never_made(void **state)
 static void replay_finds_a_copy_that_was_claimed_but_never_made(void **state)
 {
     (void)state;
-    totals sums = replay_with(FAULT_SKIP_COPIES);
+    totals sums = replay_with(FAULT_SKIP_COPIES, 1);
     assert_true(sums.pixels.wrong > 0 && sums.pixels.wrong < sums.pixels.checked);
 }
 
 static void replay_finds_every_pixel_of_uploads_that_were_never_made(void **state)
 {
     (void)state;
-    totals sums = replay_with(FAULT_SKIP_UPLOADS);
+    totals sums = replay_with(FAULT_SKIP_UPLOADS, 1);
     assert_int_equal(sums.pixels.wrong, sums.pixels.checked);
     assert_true(sums.pixels.wrong > 0);
 }
@@ -94,7 +96,8 @@ static void replay_finds_every_pixel_of_uploads_that_were_never_made(void **stat
 static void replay_finds_pixels_overwritten_under_the_frame_before(void **state)
 {
     (void)state;
-    assert_true(replay_with(FAULT_WIPE_SOURCES).pixels.wrong > 0);
+    assert_true(replay_with(FAULT_WIPE_SOURCES, 1).pixels.wrong > 0);
+    assert_true(replay_with(FAULT_WIPE_SOURCES, 3).pixels.wrong > 0);
 }
 
 static void a_failing_back_end_stops_a_replay_instead_of_refusing_its_adds(void **state)
@@ -102,7 +105,7 @@ static void a_failing_back_end_stops_a_replay_instead_of_refusing_its_adds(void 
     (void)state;
     replay_result result;
     failure why;
-    assert_false(try_replay(FAULT_FAIL_BATCHES, &result, &why));
+    assert_false(try_replay(FAULT_FAIL_BATCHES, 1, &result, &why));
     assert_contains(why.text, "could not make or fill a page of 128x128");
 }
 

@@ -28,6 +28,20 @@ static void space_vacated_in_a_frame_is_free_from_the_next(void **state)
     assert_int_equal(json_number(&result, "wrong_pixels"), 0);
 }
 
+static void space_is_free_once_the_frames_in_flight_have_passed(void **state)
+{
+    (void)state;
+    write_text("t", "page 8 8\nadd a 8 8\nframe\nremove a\nadd b 8 8\nframe\nadd c 8 8\nframe\n"
+                    "add d 8 8\nframe\nadd e 8 8\nframe\n");
+    outcome result = run_ok("replay t --max-pages 1 --frames-in-flight 3 --log log --json");
+    char *log = read_text("log");
+    assert_contains(log, "refuse d\n");
+    assert_contains(log, "place e ");
+    free(log);
+    assert_int_equal(json_number(&result, "sprites_refused"), 3);
+    assert_int_equal(json_number(&result, "pixels_checked"), 2 * 2 * 64);
+}
+
 static void the_summary_gives_pages_against_the_bound(void **state)
 {
     (void)state;
@@ -35,6 +49,8 @@ static void the_summary_gives_pages_against_the_bound(void **state)
     outcome result = run_ok("replay - <t");
     assert_contains(result.out, "1.67 on average (lower bound: 1.67), 2 at the peak");
     assert_contains(result.out, "0 of 384 checked");
+    result = run_ok("replay t --json");
+    assert_contains(result.out, "\"mean_pages\": 1.6667, ");
 }
 
 static void a_sprite_too_large_for_the_page_is_refused_and_named(void **state)
@@ -65,6 +81,8 @@ static void a_frame_may_have_more_adds_than_the_queue_holds(void **state)
         fprintf(file, "add %d 1 1\n", i);
     fclose(file);
     outcome result = run_ok("replay t --page 256x256 --json");
+    assert_int_equal(json_number(&result, "sprites_added"), 17000);
+    result = run_ok("replay t --page 256x256 --json --frames-in-flight 3");
     assert_int_equal(json_number(&result, "sprites_added"), 17000);
 }
 
@@ -158,6 +176,7 @@ int test_replay(void)
 {
     const struct CMUnitTest replay[] = {
         SCRATCH_TEST(space_vacated_in_a_frame_is_free_from_the_next),
+        SCRATCH_TEST(space_is_free_once_the_frames_in_flight_have_passed),
         SCRATCH_TEST(the_summary_gives_pages_against_the_bound),
         SCRATCH_TEST(a_sprite_too_large_for_the_page_is_refused_and_named),
         SCRATCH_TEST(a_sprite_without_area_is_on_no_page),

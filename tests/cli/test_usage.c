@@ -65,6 +65,9 @@ static void bad_usage_exits_2_and_names_the_cause(void **state)
         {"replay a --page 64x32769", "not '64x32769'"},
         {"replay a --max-pages 18446744073709551617", "from 1 to 4096"},
         {"replay a --move-budget 1e6", "takes a whole number"},
+        {"replay a --frames-in-flight 0", "--frames-in-flight takes a whole number from 1 to 16"},
+        {"replay a --frames-in-flight 17", "not '17'"},
+        {"replay a --frames-in-flight 2.5", "not '2.5'"},
         {"replay a --gutter 257", "from 0 to 256"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)

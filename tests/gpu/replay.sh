@@ -42,3 +42,10 @@ for each in cpu "$backend"; do
 done
 grep -c '^move ' "$work/$backend.log"
 cmp "$work/cpu.log" "$work/$backend.log"
+
+for each in cpu "$backend"; do
+    "$program" replay "$work/waves.trace" --backend "$each" --log "$work/$each.log" --json \
+        --frames-in-flight 3 | grep '"wrong_pixels": 0,'
+done
+# OpenGL's fences cannot be held back, so its moves finish sooner.
+[[ $backend == gl ]] || cmp "$work/cpu.log" "$work/$backend.log"

@@ -23,13 +23,20 @@ static const struct {
     },
 };
 
-cli_backend *open_backend(const char *name, const ag_allocator *allocator, failure *why)
+cli_backend *open_backend(const char *name, bool reports_late, const ag_allocator *allocator,
+                          failure *why)
 {
+    if (reports_late && strcmp(name, "cpu") == 0)
+        return open_queued_cpu_backend(allocator, why);
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         if (strcmp(name, kinds[i].name) != 0)
             continue;
-        if (kinds[i].open)
-            return kinds[i].open(allocator, why);
+        if (kinds[i].open) {
+            cli_backend *backend = kinds[i].open(allocator, why);
+            if (!backend)
+                mention_memory_limit(why);
+            return backend;
+        }
         describe_failure(
             why, "this build has no %s back end: install the %s and configure with -D%s=enabled",
             kinds[i].api, kinds[i].headers, name);

@@ -10,6 +10,8 @@
 /* One read asks for at most this many bytes of pixels, or else for a single rectangle. */
 #define READBACK_BYTES (16u << 20)
 
+#define MISSING_PAGE "a snapshot shows page %u, which does not exist"
+
 typedef struct readback {
     uint32_t page_index;
     ag_rect rect; /* not empty */
@@ -25,19 +27,27 @@ struct cli_backend {
     /* Takes every batch that the atlas has, runs it, waits for it, and reports it as finished,
      * along with those that a flush took. */
     bool (*finish)(cli_backend *backend, failure *why);
-    /* Called after `finish`, for rectangles that a held snapshot shows. `count` is not 0. */
+    /* Called after `finish` or `submit`, for rectangles that a held snapshot shows. `count` is not
+     * 0. */
     bool (*read)(cli_backend *backend, readback *reads, size_t count, failure *why);
     /* Called once the atlas has been destroyed, or if none could be created. */
     void (*close)(cli_backend *backend);
+
+    /* Both are NULL if the back end cannot report late. `submit` runs the batches that flushes
+     * took. They stay unfinished until that fence or a later one is passed, or until `finish`. */
+    bool (*submit)(cli_backend *backend, uint64_t *fence, failure *why);
+    bool (*pass_fence)(cli_backend *backend, uint64_t fence, failure *why);
 };
 
-/* Each returns NULL and says what is missing if it cannot. `allocator` may be NULL.
+/* Each returns NULL and says what is missing if it cannot.
  * The GPU ones load their library when they are called, so the program starts without it. */
 cli_backend *open_cpu_backend(const ag_allocator *allocator, failure *why);
+cli_backend *open_queued_cpu_backend(const ag_allocator *allocator, failure *why);
 cli_backend *open_vulkan_backend(const ag_allocator *allocator, failure *why);
 cli_backend *open_gl_backend(const ag_allocator *allocator, failure *why);
 
-/* `name` is "cpu", "vulkan" or "gl". */
-cli_backend *open_backend(const char *name, const ag_allocator *allocator, failure *why);
+/* `name` is "cpu", "vulkan" or "gl". With `reports_late`, "cpu" is the queued one. */
+cli_backend *open_backend(const char *name, bool reports_late, const ag_allocator *allocator,
+                          failure *why);
 
 #endif

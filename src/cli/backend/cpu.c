@@ -23,7 +23,7 @@ static bool read_in_place(cli_backend *backend, readback *reads, size_t count, f
     for (readback *read = reads; read < reads + count; read++) {
         const uint8_t *page = ag_cpu_page_pixels(cpu, read->page_index, 0, &read->stride);
         if (!page)
-            return FAIL(why, "a snapshot shows page %u, which does not exist", read->page_index);
+            return FAIL(why, MISSING_PAGE, read->page_index);
         read->pixels = page + read->rect.y * read->stride + (size_t)read->rect.x * TEXEL_BYTES;
     }
     return true;
@@ -44,6 +44,7 @@ cli_backend *open_cpu_backend(const ag_allocator *allocator, failure *why)
         free(self);
         return NULL;
     }
-    self->base = (cli_backend){ag_cpu_backend(self->cpu), finish, read_in_place, close_backend};
+    self->base =
+        (cli_backend){ag_cpu_backend(self->cpu), finish, read_in_place, close_backend, NULL, NULL};
     return &self->base;
 }

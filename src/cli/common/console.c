@@ -25,15 +25,6 @@ void complain(const char *format, ...)
     fprintf(stderr, "%satlasgate: %s\n", isatty(STDERR_FILENO) ? CLEAR_LINE : "", line.text);
 }
 
-static void pass_on(void *user, ag_log_level level, const char *message)
-{
-    (void)user;
-    (void)level;
-    complain("%s", message);
-}
-
-const ag_logger library_complaints = {NULL, pass_on};
-
 double seconds_now(void)
 {
     struct timespec now;

@@ -9,9 +9,6 @@ enum { EXIT_CHECK_FAILED = 1, EXIT_CANNOT_RUN = 2 };
 /* One line. Control characters are replaced, since file names and ids end up here. */
 __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
 
-/* Passes on the details behind the library's statuses. */
-extern const ag_logger library_complaints;
-
 double seconds_now(void);
 void sleep_until(double seconds);
 

@@ -16,6 +16,10 @@ __attribute__((format(printf, 2, 3))) void describe_failure(failure *why, const 
 /* Whether `status` is AG_OK. If not, the failure is "cannot `action`", and the cause. */
 bool succeeded(const char *action, ag_status status, failure *why);
 
+/* For the failure to start a thread or a driver. Those map memory without the allocator, and do not
+ * say when that is what went wrong. If the process has a limit on memory, this names it. */
+void mention_memory_limit(failure *why);
+
 /* Whether an add was refused for want of space, which is a result and not a failure. */
 bool lacked_room(ag_status status);
 

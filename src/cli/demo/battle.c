@@ -89,10 +89,12 @@ static bool create_atlas(battle *self)
     ag_threads_desc threads = {.struct_size = sizeof threads,
                                .workers = settings->workers,
                                .allocator = settings->allocator,
-                               .logger = &library_complaints};
+                               .logger = settings->logger};
     if (!succeeded("start the atlas's threads", ag_threads_create(&threads, &self->threads),
-                   self->why))
+                   self->why)) {
+        mention_memory_limit(self->why);
         return false;
+    }
     ag_atlas_desc desc = {.struct_size = sizeof desc,
                           .backend = settings->backend->seam,
                           .page_width = self->scene.page_side,
@@ -100,7 +102,7 @@ static bool create_atlas(battle *self)
                           .move_budget = move_budget(self),
                           .threads = self->threads,
                           .allocator = settings->allocator,
-                          .logger = &library_complaints,
+                          .logger = settings->logger,
                           .user = self,
                           .observe = observe};
     if (!succeeded("create the atlas", ag_atlas_create(&desc, &self->atlas), self->why))

@@ -11,6 +11,7 @@ typedef struct battle_settings {
     bool draw_pictures;
     cli_backend *backend; /* concurrent, and one that any thread may read */
     const ag_allocator *allocator;
+    const ag_logger *logger;
 } battle_settings;
 
 /* "Before" and "after" are of the last compaction, and show the same sprites. */

@@ -102,11 +102,15 @@ static bool run(demo_job *job, failure *why)
                                 .readers = (uint32_t)job->readers,
                                 .workers = (uint32_t)job->workers,
                                 .draw_pictures = job->out_folder != NULL,
-                                .backend = open_cpu_backend(job->allocator.hooks, why),
-                                .allocator = job->allocator.hooks};
+                                .backend = open_cpu_backend(&job->allocator.hooks, why),
+                                .allocator = &job->allocator.hooks,
+                                .logger = &job->allocator.logger};
     if (!settings.backend)
         return false;
     bool ok = play_battle(&settings, &job->result, why);
+    if (!ok)
+        explain_by_memory(&job->allocator, "try fewer --readers or --workers, or smaller images",
+                          why);
     settings.backend->close(settings.backend);
     return ok && save_picture(&job->before, &job->result.before, why) &&
            save_picture(&job->after, &job->result.after, why);

@@ -82,8 +82,11 @@ bool start_renderers(renderers *self, const demo_scene *scene, uint32_t count, f
         renderer *next = &self->each[self->count];
         next->all = self;
         int error = pthread_create(&next->thread, NULL, render, next);
-        if (error)
-            return FAIL(why, "cannot start a render thread: %s", strerror(error));
+        if (error) {
+            describe_failure(why, "cannot start a render thread: %s", strerror(error));
+            mention_memory_limit(why);
+            return false;
+        }
     }
     return true;
 }

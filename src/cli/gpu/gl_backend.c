@@ -32,9 +32,9 @@ static bool finish(cli_backend *backend, failure *why)
     for (;;) {
         backend->seam->drain(backend->seam->user);
         GL(Finish, FINISH)();
+        ag_status status = ag_gl_poll(self->gl);
         if (!has_no_error(self, why))
             return false;
-        ag_status status = ag_gl_poll(self->gl);
         if (status != AG_PENDING)
             return status == AG_OK || FAIL(why, "the OpenGL context was lost");
     }
@@ -101,6 +101,7 @@ cli_backend *open_gl_backend(const ag_allocator *allocator, failure *why)
     }
     GL(GenFramebuffers, GENFRAMEBUFFERS)(1, &self->framebuffer);
     GL(BindFramebuffer, BINDFRAMEBUFFER)(GL_READ_FRAMEBUFFER, self->framebuffer);
-    self->base = (cli_backend){ag_gl_backend(self->gl), finish, read_back, close_backend};
+    self->base =
+        (cli_backend){ag_gl_backend(self->gl), finish, read_back, close_backend, NULL, NULL};
     return &self->base;
 }

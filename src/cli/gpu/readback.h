@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-#define MISSING_PAGE "a snapshot shows page %u, which does not exist"
-
 /* A helper's log is the only place that says which limit of the device was passed. */
 static inline void print_device_message(void *user, ag_log_level level, const char *message)
 {

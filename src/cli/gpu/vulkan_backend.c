@@ -10,7 +10,8 @@ typedef struct vulkan_backend {
     cli_backend base;
     vulkan_device device;
     ag_vulkan *vulkan;
-    ag_backend seam; /* the helper's, but every drain has a command buffer */
+    ag_backend seam;               /* the helper's, but every drain has a command buffer */
+    uint64_t submitted, signalled; /* values of the timeline */
 } vulkan_backend;
 
 static ag_status attach(void *user, ag_atlas *atlas, const ag_page_spec *spec)
@@ -29,23 +30,46 @@ static void detach(void *user)
 static void drain(void *user)
 {
     vulkan_backend *self = user;
-    (void)ag_vulkan_begin(self->vulkan, self->device.commands, self->device.runs + 1);
+    (void)ag_vulkan_begin(self->vulkan, self->device.commands, self->submitted + 1);
     ag_vulkan_end(self->vulkan);
+}
+
+static bool lose_device(vulkan_backend *self)
+{
+    ag_vulkan_device_lost(self->vulkan); /* so that the atlas can be destroyed */
+    return false;
+}
+
+static bool submit(cli_backend *backend, uint64_t *fence, failure *why)
+{
+    vulkan_backend *self = (vulkan_backend *)backend;
+    *fence = ++self->submitted;
+    return vulkan_device_run(&self->device, why) || lose_device(self);
+}
+
+static bool pass_fence(cli_backend *backend, uint64_t fence, failure *why)
+{
+    vulkan_backend *self = (vulkan_backend *)backend;
+    if (fence <= self->signalled)
+        return true;
+    self->signalled = fence;
+    if (!vulkan_device_signal(&self->device, fence, why))
+        return lose_device(self);
+    return ag_vulkan_poll(self->vulkan) != AG_DEVICE_LOST ||
+           FAIL(why, "the Vulkan device was lost");
 }
 
 /* A round ends when the staging ring is full, so there may be several. */
 static bool finish(cli_backend *backend, failure *why)
 {
     vulkan_backend *self = (vulkan_backend *)backend;
-    for (;;) {
+    for (uint64_t fence;;) {
         drain(self);
         ag_status status = ag_vulkan_poll(self->vulkan);
         if (status != AG_PENDING)
             return status == AG_OK || FAIL(why, "the Vulkan device was lost");
-        if (!vulkan_device_run(&self->device, why)) {
-            ag_vulkan_device_lost(self->vulkan); /* so that the atlas can be destroyed */
+        if (!submit(backend, &fence, why) || !pass_fence(backend, fence, why))
             return false;
-        }
     }
 }
 
@@ -117,6 +141,6 @@ cli_backend *open_vulkan_backend(const ag_allocator *allocator, failure *why)
     self->seam.attach = attach;
     self->seam.drain = drain;
     self->seam.detach = detach;
-    self->base = (cli_backend){&self->seam, finish, read_back, close_backend};
+    self->base = (cli_backend){&self->seam, finish, read_back, close_backend, submit, pass_fence};
     return &self->base;
 }

@@ -186,19 +186,21 @@ bool vulkan_device_reserve(vulkan_device *device, size_t bytes, failure *why)
 
 bool vulkan_device_run(vulkan_device *device, failure *why)
 {
-    device->runs++;
     VkSubmitInfo submit = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-        .pNext = &(VkTimelineSemaphoreSubmitInfo){VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-                                                  NULL, 0, NULL, 1, &device->runs},
         .commandBufferCount = 1,
         .pCommandBuffers = &device->commands,
-        .signalSemaphoreCount = 1,
-        .pSignalSemaphores = &device->timeline,
     };
     VkQueue queue;
     CALL(GetDeviceQueue, device->handle, device->queue_family, 0, &queue);
     return TRY(EndCommandBuffer, device->commands) &&
            TRY(QueueSubmit, queue, 1, &submit, VK_NULL_HANDLE) && TRY(QueueWaitIdle, queue) &&
            start_recording(device, why);
+}
+
+bool vulkan_device_signal(vulkan_device *device, uint64_t value, failure *why)
+{
+    VkSemaphoreSignalInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, device->timeline,
+                                  value};
+    return TRY(SignalSemaphore, device->handle, &info);
 }

@@ -14,8 +14,7 @@ typedef struct vulkan_device {
     VkPhysicalDevice physical_device;
     uint32_t queue_family;
     VkDevice handle;
-    VkSemaphore timeline;
-    uint64_t runs; /* the timeline's value */
+    VkSemaphore timeline; /* no submission signals it, so that work can seem to finish late */
     VkCommandPool pool;
     VkCommandBuffer commands;
 
@@ -37,5 +36,6 @@ void vulkan_device_close(vulkan_device *device);
 bool vulkan_device_reserve(vulkan_device *device, size_t bytes, failure *why);
 /* Submits the commands, waits for them, and starts recording again. */
 bool vulkan_device_run(vulkan_device *device, failure *why);
+bool vulkan_device_signal(vulkan_device *device, uint64_t value, failure *why);
 
 #endif

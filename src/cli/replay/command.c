@@ -19,7 +19,7 @@ typedef struct replay_job {
     /* From the command line: */
     const char *trace_path, *backend_name, *report_frames;
     extent page;
-    uint64_t max_pages, move_budget, gutter;
+    uint64_t max_pages, move_budget, gutter, frames_in_flight;
     bool no_compact, json;
     output log, html;
 
@@ -45,6 +45,8 @@ static bool parse(replay_job *job, int argc, char **argv, int *exit_code)
         {"gutter", "N", "texels around each sprite (default: 0)", .number = &job->gutter,
          .most = AG_MAX_GUTTER},
         {"no-compact", NULL, "never move a sprite", .flag = &job->no_compact},
+        {"frames-in-flight", "N", "how many frames the GPU is behind (default: 1)",
+         .number = &job->frames_in_flight, .least = 1, .most = MOST_FRAMES_IN_FLIGHT},
         {"backend", "NAME", "cpu, vulkan or gl (default: cpu)", .text = &job->backend_name},
         {"log", "FILE", "write the layout log", .text = &job->log.path},
         {"report", "FILE.html", "write a page with charts and layouts", .text = &job->html.path},
@@ -104,7 +106,8 @@ static bool choose_settings(replay_job *job, failure *why)
                                       .page_height = page.height,
                                       .max_pages = (uint32_t)pages,
                                       .gutter = (uint32_t)job->gutter,
-                                      .move_budget = job->no_compact ? 0 : budget};
+                                      .move_budget = job->no_compact ? 0 : budget,
+                                      .frames_in_flight = (uint32_t)job->frames_in_flight};
     return true;
 }
 
@@ -139,8 +142,10 @@ static bool run(replay_job *job, failure *why)
     replay_settings *settings = &job->settings;
     if (!open_allocator(&job->allocator, why))
         return false;
-    settings->allocator = job->allocator.hooks;
-    settings->backend = open_backend(job->backend_name, settings->allocator, why);
+    settings->allocator = &job->allocator.hooks;
+    settings->logger = &job->allocator.logger;
+    settings->backend =
+        open_backend(job->backend_name, settings->frames_in_flight > 1, settings->allocator, why);
     if (!settings->backend || !begin_output(&job->log, why))
         return false;
     settings->log = job->log.file;
@@ -149,6 +154,8 @@ static bool run(replay_job *job, failure *why)
     job->bar = start_progress();
     bool ok = run_replay(&job->trace, settings, &job->result, why);
     clear_progress(&job->bar);
+    if (!ok)
+        explain_by_memory(&job->allocator, "try a smaller --page or --max-pages", why);
     if (!ok || !close_output(&job->log, why) || !begin_output(&job->html, why))
         return false;
     if (job->html.file)
@@ -201,7 +208,7 @@ static void clean_up(replay_job *job)
 
 int replay_command(int argc, char **argv)
 {
-    replay_job job = {.backend_name = "cpu", .move_budget = NOT_GIVEN};
+    replay_job job = {.backend_name = "cpu", .move_budget = NOT_GIVEN, .frames_in_flight = 1};
     int exit_code;
     if (!parse(&job, argc, argv, &exit_code))
         return exit_code;

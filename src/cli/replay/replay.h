@@ -5,6 +5,8 @@
 #include "cli/common/summary.h"
 #include "trace/reader.h"
 
+#define MOST_FRAMES_IN_FLIGHT 16u
+
 typedef struct frame_figures {
     uint32_t pages;
     uint32_t bound; /* the pages that the live area, with what this frame removed, would fill */
@@ -20,9 +22,11 @@ typedef struct replayed_frame {
 
 typedef struct replay_settings {
     uint32_t page_width, page_height, max_pages, gutter;
-    uint64_t move_budget; /* 0 means no compaction */
+    uint64_t move_budget;      /* 0 means no compaction */
+    uint32_t frames_in_flight; /* from 1 */
     cli_backend *backend;
     const ag_allocator *allocator;
+    const ag_logger *logger;
     FILE *log; /* may be NULL */
     /* May be NULL. Is called at the end of each frame, and stops the replay by failing. */
     bool (*on_frame)(void *user, const replayed_frame *frame, failure *why);

@@ -131,9 +131,12 @@ static void write_figures(const report *self, FILE *html, const replay_result *r
     const totals *sums = &result->sums;
     fprintf(html,
             "<p>%" PRIu64 " frames and %u adds on at most %u pages of %u&times;%u. Gutter: %u. "
-            "Move budget: %" PRIu64 " texels a frame.</p>\n<dl>\n",
+            "Move budget: %" PRIu64 " texels a frame.",
             sums->frames, self->trace->sprite_count, settings->max_pages, settings->page_width,
             settings->page_height, settings->gutter, settings->move_budget);
+    if (settings->frames_in_flight > 1)
+        fprintf(html, " Frames in flight: %u.", settings->frames_in_flight);
+    fputs("</p>\n<dl>\n", html);
     write_figure(html, "Mean pages", 2, result->mean_pages, false);
     write_figure(html, "Mean bound", 2, result->mean_bound, false);
     write_figure(html, "Peak pages", 0, result->peak_pages, false);
