@@ -47,6 +47,7 @@ if cmocka_dep.found() or wanted['examples'].allowed()
   # The GPU tests draw with the examples' renderers.
   subdir('docs/examples/gpu/renderers')
 endif
+subdir('tests/support')
 if cmocka_dep.found()
   subdir('tests')
   subdir('stress')

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The bugs that scripts/plant-bugs plants. Each is a few replacements in the real source, followed
-# by what must catch it: a test of tests/core, a subject of the stress, or both.
+# by what must catch it: a test of any folder by its name, a subject of the stress, or both.
 
 publish_before_the_last_copy() {
     replace src/gate/transaction.c 'if (found->awaited)' 'if (found->awaited > (found->count > 1))'

@@ -1,3 +1,5 @@
-foreach folder : ['support', 'mapping', 'core', 'layout', 'pixels', 'features', 'proof', 'gpu', 'cli', 'abi']
+dl_dep = cc.find_library('dl', required: false)
+
+foreach folder : ['unit', 'layout', 'gate', 'atlas', 'model', 'gpu', 'cli', 'abi']
   subdir(folder)
 endforeach

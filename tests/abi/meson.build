@@ -3,10 +3,24 @@ foreach name : ['version', 'growable']
     'test_' + name,
     'test_' + name + '.c',
     c_args: '-DPACKAGE_VERSION="@0@"'.format(meson.project_version()),
-    dependencies: [atlasgate_dep, cmocka_dep],
+    dependencies: [testing_dep, atlasgate_dep],
   )
   test(name, program, suite: 'abi')
 endforeach
+
+test(
+  'loading',
+  executable(
+    'test_loading',
+    'test_loading.c',
+    include_directories: public_includes,
+    dependencies: [cmocka_dep, threads_dep, dl_dep],
+  ),
+  args: core.get_shared_lib(),
+  # LeakSanitizer can misjudge the thread-local storage of a loaded library, and crash scanning it.
+  env: {'ASAN_OPTIONS': 'intercept_tls_get_addr=0'},
+  suite: 'abi',
+)
 
 # Compiling it is the check.
 if cc.sizeof('void *') == 8

@@ -1,12 +1,6 @@
 /* Programs built against an older or a newer header, whose structs end sooner or later. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <string.h>
-
-#include <cmocka.h>
-
 #include "atlasgate/atlasgate.h"
+#include "support/testing.h"
 
 enum { UNTOUCHED = 0xa5, ROOM = 512, GROWTH = 16 };
 
@@ -32,10 +26,10 @@ static void expect_growable(ag_status (*use)(const void *desc), const void *desc
                             size_t old_size)
 {
     resized older = resize(desc, size, old_size);
-    assert_int_equal(use(&older), AG_OK);
+    assert_ok(use(&older));
 
     resized newer = resize(desc, size, size + GROWTH);
-    assert_int_equal(use(&newer), AG_OK);
+    assert_ok(use(&newer));
     newer.bytes[size + GROWTH - 1] = 1;
     assert_int_equal(use(&newer), AG_BAD_ARGUMENT);
 
@@ -48,7 +42,7 @@ static ag_status use_gate_desc(const void *desc)
 {
     ag_gate *gate;
     ag_status status = ag_gate_create(desc, &gate);
-    assert_int_equal(ag_gate_destroy(gate), AG_OK);
+    assert_ok(ag_gate_destroy(gate));
     return status;
 }
 
@@ -56,7 +50,7 @@ static ag_status use_threads_desc(const void *desc)
 {
     ag_threads *threads;
     ag_status status = ag_threads_create(desc, &threads);
-    assert_int_equal(ag_threads_destroy(threads), AG_OK);
+    assert_ok(ag_threads_destroy(threads));
     return status;
 }
 
@@ -64,7 +58,7 @@ static ag_status use_atlas_desc(const void *desc)
 {
     ag_atlas *atlas;
     ag_status status = ag_atlas_create(desc, &atlas);
-    assert_int_equal(ag_atlas_destroy(atlas), AG_OK);
+    assert_ok(ag_atlas_destroy(atlas));
     return status;
 }
 
@@ -82,15 +76,14 @@ static ag_status use_backend(const void *backend)
 static ag_status use_sprite_desc(const void *desc)
 {
     ag_atlas *atlas;
-    assert_int_equal(ag_atlas_create(&plain_atlas, &atlas), AG_OK);
+    assert_ok(ag_atlas_create(&plain_atlas, &atlas));
     ag_status status = ag_atlas_add(atlas, desc, NULL, NULL);
-    assert_int_equal(ag_atlas_destroy(atlas), AG_OK);
+    assert_ok(ag_atlas_destroy(atlas));
     return status;
 }
 
-static void descs_of_other_versions_are_read_up_to_their_size(void **state)
+TEST(descs_of_other_versions_are_read_up_to_their_size)
 {
-    (void)state;
     ag_gate_desc gate = {0};
     ag_threads_desc threads = {0};
     uint32_t texel = 0;
@@ -103,32 +96,22 @@ static void descs_of_other_versions_are_read_up_to_their_size(void **state)
                     offsetof(ag_atlas_desc, format));
 }
 
-static void statistics_are_written_up_to_their_size(void **state)
+TEST(statistics_are_written_up_to_their_size)
 {
-    (void)state;
     ag_gate *gate;
     ag_page page;
-    assert_int_equal(ag_gate_create(NULL, &gate), AG_OK);
-    assert_int_equal(ag_gate_open_page(gate, 8, 8, &page), AG_OK);
+    assert_ok(ag_gate_create(NULL, &gate));
+    assert_ok(ag_gate_open_page(gate, 8, 8, &page));
     ag_gate_stats whole = {.struct_size = sizeof whole};
-    assert_int_equal(ag_gate_get_stats(gate, &whole), AG_OK);
+    assert_ok(ag_gate_get_stats(gate, &whole));
     assert_int_equal(whole.total_area, 64);
 
     for (size_t size = 8; size <= sizeof whole + GROWTH; size += 8) {
         resized stats, expected = resize(&whole, sizeof whole, size);
         memset(stats.bytes, UNTOUCHED, ROOM);
         stats.struct_size = (uint32_t)size;
-        assert_int_equal(ag_gate_get_stats(gate, (void *)&stats), AG_OK);
+        assert_ok(ag_gate_get_stats(gate, (void *)&stats));
         assert_memory_equal(stats.bytes, expected.bytes, ROOM);
     }
-    assert_int_equal(ag_gate_destroy(gate), AG_OK);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(descs_of_other_versions_are_read_up_to_their_size),
-        cmocka_unit_test(statistics_are_written_up_to_their_size),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    assert_ok(ag_gate_destroy(gate));
 }

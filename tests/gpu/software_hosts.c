@@ -1,7 +1,7 @@
 /* The CPU back end and the strict mock. They draw a frame only as it finishes, so a region that is
  * reused under a frame in flight shows. */
 #include "host.h"
-#include "support/mock_backend.h"
+#include "support/mock_gpu.h"
 
 #include <math.h>
 
@@ -18,7 +18,7 @@ static struct {
     host_options options;
     ag_cpu *cpu;
     ag_backend cpu_seam;
-    mock_backend *mock;
+    mock_gpu *mock;
     uint64_t hazards;
     size_t batches_in_flight;
     software_frame frames[FRAMES_IN_FLIGHT];

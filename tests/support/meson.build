@@ -1,18 +1,44 @@
-# Included as "support/NAME.h". It needs no cmocka, and takes the core from its user: add
-# atlasgate_dep or internal_dep.
-support_includes = [include_directories('..'), public_includes]
+# Included as "support/NAME.h". It needs no cmocka, and takes the core from its user: a program
+# that has a host adds internal_dep, and any other may add atlasgate_dep instead.
+support_includes = [include_directories('..'), internal_includes]
 test_support_dep = declare_dependency(
   link_with: static_library(
     'test_support',
     'counting_allocator.c',
+    'forgery.c',
+    'gate_host.c',
+    'host.c',
+    'host_changes.c',
+    'host_frames.c',
     'image.c',
-    'mock_backend.c',
+    'mock_gpu.c',
     'mock_hazards.c',
     'mock_textures.c',
+    'parked_reader.c',
+    'require.c',
     'sampler.c',
+    'scene.c',
+    'snapshots.c',
     include_directories: support_includes,
     implicit_include_directories: false,
+    dependencies: core_deps,
+    build_by_default: false,
   ),
   include_directories: support_includes,
   dependencies: [threads_dep, math_dep],
 )
+
+if cmocka_dep.found()
+  # The same with cmocka, TEST() and a main().
+  slow_build = get_option('b_sanitize').contains('thread') or meson.is_cross_build()
+  testing_dep = declare_dependency(
+    link_with: static_library(
+      'test_runner',
+      'runner.c',
+      implicit_include_directories: false,
+      dependencies: [test_support_dep, cmocka_dep],
+    ),
+    compile_args: slow_build ? '-DSLOWDOWN=11' : [],
+    dependencies: [test_support_dep, cmocka_dep],
+  )
+endif

@@ -8,7 +8,7 @@
 
 enum { PRINTED_HAZARDS = 5, DEFAULT_BATCH_BYTES = 256 << 10 };
 
-void mock_hazard(mock_backend *mock, const char *format, ...)
+void mock_hazard(mock_gpu *mock, const char *format, ...)
 {
     char text[sizeof mock->first_hazard];
     va_list arguments;
@@ -22,7 +22,7 @@ void mock_hazard(mock_backend *mock, const char *format, ...)
         fprintf(stderr, "mock back end: %s\n", text);
 }
 
-static void op_hazard(mock_backend *mock, const mock_job *job, const ag_op *op, const char *what)
+static void op_hazard(mock_gpu *mock, const mock_job *job, const ag_op *op, const char *what)
 {
     mock_hazard(mock, "%s (batch %llu, op %td of kind %d: %ux%u at %u,%u of page %u)", what,
                 (unsigned long long)job->batch.id, op - job->batch.ops, (int)op->kind,
@@ -64,7 +64,7 @@ bool mock_job_uses_page(const mock_job *job, uint32_t page_id)
     return false;
 }
 
-static bool is_drawn(const mock_backend *mock, uint32_t page_id, ag_rect region)
+static bool is_drawn(const mock_gpu *mock, uint32_t page_id, ag_rect region)
 {
     for (const mock_frame *frame = mock->frames; frame; frame = frame->next)
         for (size_t i = 0; i < frame->count; i++)
@@ -76,7 +76,7 @@ static bool is_drawn(const mock_backend *mock, uint32_t page_id, ag_rect region)
 
 /* ---- Ops that cannot be run. Each function returns what is wrong, or NULL. ---- */
 
-static const char *bad_region(const mock_backend *mock, ag_page page, ag_rect region)
+static const char *bad_region(const mock_gpu *mock, ag_page page, ag_rect region)
 {
     ag_block block = ag_format_block(mock->spec.format);
     uint32_t across = block.width << (mock->spec.levels - 1);
@@ -89,7 +89,7 @@ static const char *bad_region(const mock_backend *mock, ag_page page, ag_rect re
     return NULL;
 }
 
-static const char *bad_page(const mock_backend *mock, ag_page page)
+static const char *bad_page(const mock_gpu *mock, ag_page page)
 {
     const mock_texture *texture = mock_find_texture(mock, page.id);
     if (!texture || texture->destroyed_in)
@@ -97,13 +97,13 @@ static const char *bad_page(const mock_backend *mock, ag_page page)
     return memcmp(&texture->page, &page, sizeof page) ? "a page whose index or size changed" : NULL;
 }
 
-static const char *bad_place(const mock_backend *mock, ag_page page, ag_rect region)
+static const char *bad_place(const mock_gpu *mock, ag_page page, ag_rect region)
 {
     const char *problem = bad_page(mock, page);
     return problem ? problem : bad_region(mock, page, region);
 }
 
-static const char *bad_creation(const mock_backend *mock, ag_page page)
+static const char *bad_creation(const mock_gpu *mock, ag_page page)
 {
     const ag_page_spec *spec = &mock->spec;
     bool scratch = page.id == AG_SCRATCH_PAGE;
@@ -122,7 +122,7 @@ static const char *bad_creation(const mock_backend *mock, ag_page page)
                       (ag_rect){0, 0, page.width, page.height});
 }
 
-static const char *bad_op(const mock_backend *mock, const ag_op *op, size_t op_count)
+static const char *bad_op(const mock_gpu *mock, const ag_op *op, size_t op_count)
 {
     switch (op->kind) {
     case AG_OP_CREATE_PAGE:
@@ -166,7 +166,7 @@ static const char *race_within_batch(const mock_job *job, const ag_op *op)
     return "a read of scratch texels that the batch did not write";
 }
 
-static const char *pixel_hazard(const mock_backend *mock, const mock_job *job, const ag_op *op)
+static const char *pixel_hazard(const mock_gpu *mock, const mock_job *job, const ag_op *op)
 {
     if (op->kind == AG_OP_COPY && op->source_page.id == op->page.id &&
         mock->desc.copy_mode != AG_COPY_WITHIN_PAGE)
@@ -180,7 +180,7 @@ static const char *pixel_hazard(const mock_backend *mock, const mock_job *job, c
     return race_within_batch(job, op);
 }
 
-static const char *destruction_hazard(const mock_backend *mock, ag_page page)
+static const char *destruction_hazard(const mock_gpu *mock, ag_page page)
 {
     if (is_drawn(mock, page.id, (ag_rect){0, 0, page.width, page.height}))
         return "destruction of a page that a frame in flight draws";
@@ -190,7 +190,7 @@ static const char *destruction_hazard(const mock_backend *mock, ag_page page)
     return NULL;
 }
 
-static void check_upload_bytes(mock_backend *mock, const mock_job *job)
+static void check_upload_bytes(mock_gpu *mock, const mock_job *job)
 {
     ag_block block = ag_format_block(mock->spec.format);
     size_t bytes = 0;
@@ -206,7 +206,7 @@ static void check_upload_bytes(mock_backend *mock, const mock_job *job)
         mock_hazard(mock, "a batch of %zu bytes, past the limit of %zu", bytes, limit);
 }
 
-bool mock_check_job(mock_backend *mock, const mock_job *job)
+bool mock_check_job(mock_gpu *mock, const mock_job *job)
 {
     if (!job->batch.id || !job->batch.op_count) {
         mock_hazard(mock, "a batch without an id or without ops");
@@ -229,7 +229,7 @@ bool mock_check_job(mock_backend *mock, const mock_job *job)
     return true;
 }
 
-void mock_check_frame(mock_backend *mock, const mock_frame *frame)
+void mock_check_frame(mock_gpu *mock, const mock_frame *frame)
 {
     for (const ag_sprite_info *info = frame->drawn; info != frame->drawn + frame->count; info++) {
         const mock_texture *texture = mock_find_texture(mock, info->location.page_id);

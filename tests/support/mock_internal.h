@@ -2,7 +2,7 @@
 #ifndef AG_TESTS_SUPPORT_MOCK_INTERNAL_H
 #define AG_TESTS_SUPPORT_MOCK_INTERNAL_H
 
-#include "support/mock_backend.h"
+#include "support/mock_gpu.h"
 
 #include <pthread.h>
 
@@ -22,7 +22,8 @@ typedef struct mock_job {
     ag_batch batch;
     mock_batch summary;
     uint64_t turn;  /* from 1, in the order of taking */
-    bool malformed; /* it cannot be run safely, so it fails */
+    uint64_t frame; /* in which it was taken */
+    bool runnable;  /* not if there are no texels; nor if it is malformed, and then it fails */
     bool ran;
 } mock_job;
 
@@ -32,16 +33,17 @@ struct mock_frame {
     ag_sprite_info drawn[];
 };
 
-struct mock_backend {
+struct mock_gpu {
     pthread_mutex_t lock;
     mock_desc desc;
     ag_backend seam;
     ag_atlas *atlas;
     ag_page_spec spec;
     mock_texture *textures;
-    mock_job *jobs;
+    mock_job *jobs, **end_of_jobs;
     mock_frame *frames;
-    uint64_t last_turn;
+    uint64_t last_turn, frame;
+    bool lost;
     uint64_t last_turn_begun; /* no batch up to this one can be cancelled */
     uint32_t creations_to_fail;
     mock_stats stats;
@@ -55,20 +57,20 @@ static inline bool mock_op_has_pixels(const ag_op *op)
 
 /* mock_textures.c */
 /* The page that the id means to the batch of that turn; or to the next one. */
-mock_texture *mock_texture_as_of(const mock_backend *mock, uint32_t page_id, uint64_t turn);
-mock_texture *mock_find_texture(const mock_backend *mock, uint32_t page_id);
-page_view mock_view(const mock_backend *mock, const mock_texture *texture);
-void mock_take_page_op(mock_backend *mock, const mock_job *job);
-void mock_end_page_op(mock_backend *mock, const mock_job *job, ag_report report);
-void mock_free_textures(mock_backend *mock);
-void mock_run_op(const mock_backend *mock, const ag_op *op, uint64_t turn);
-void mock_write_junk(const mock_backend *mock, const mock_texture *texture, ag_rect region);
+mock_texture *mock_texture_as_of(const mock_gpu *mock, uint32_t page_id, uint64_t turn);
+mock_texture *mock_find_texture(const mock_gpu *mock, uint32_t page_id);
+page_view mock_view(const mock_gpu *mock, const mock_texture *texture);
+void mock_take_page_op(mock_gpu *mock, const mock_job *job);
+void mock_end_page_op(mock_gpu *mock, const mock_job *job, ag_report report);
+void mock_free_textures(mock_gpu *mock);
+void mock_run_op(const mock_gpu *mock, const ag_op *op, uint64_t turn);
+void mock_write_junk(const mock_gpu *mock, const mock_texture *texture, ag_rect region);
 
 /* mock_hazards.c */
-__attribute__((format(printf, 2, 3))) void mock_hazard(mock_backend *mock, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void mock_hazard(mock_gpu *mock, const char *format, ...);
 /* Checks a job that is not in the list yet. False if it is malformed. */
-bool mock_check_job(mock_backend *mock, const mock_job *job);
-void mock_check_frame(mock_backend *mock, const mock_frame *frame);
+bool mock_check_job(mock_gpu *mock, const mock_job *job);
+void mock_check_frame(mock_gpu *mock, const mock_frame *frame);
 bool mock_job_uses_page(const mock_job *job, uint32_t page_id);
 
 #endif

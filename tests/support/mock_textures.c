@@ -12,7 +12,7 @@ typedef struct rows {
     size_t stride, bytes, count;
 } rows;
 
-static rows rows_of(const mock_backend *mock, const mock_texture *texture, ag_rect region,
+static rows rows_of(const mock_gpu *mock, const mock_texture *texture, ag_rect region,
                     uint32_t level)
 {
     ag_block block = ag_format_block(mock->spec.format);
@@ -23,7 +23,7 @@ static rows rows_of(const mock_backend *mock, const mock_texture *texture, ag_re
                   (region.height >> level) / block.height};
 }
 
-mock_texture *mock_texture_as_of(const mock_backend *mock, uint32_t page_id, uint64_t turn)
+mock_texture *mock_texture_as_of(const mock_gpu *mock, uint32_t page_id, uint64_t turn)
 {
     mock_texture *texture = mock->textures;
     while (texture && (texture->page.id != page_id || texture->created_in > turn))
@@ -31,12 +31,12 @@ mock_texture *mock_texture_as_of(const mock_backend *mock, uint32_t page_id, uin
     return texture;
 }
 
-mock_texture *mock_find_texture(const mock_backend *mock, uint32_t page_id)
+mock_texture *mock_find_texture(const mock_gpu *mock, uint32_t page_id)
 {
     return mock_texture_as_of(mock, page_id, UINT64_MAX);
 }
 
-page_view mock_view(const mock_backend *mock, const mock_texture *texture)
+page_view mock_view(const mock_gpu *mock, const mock_texture *texture)
 {
     page_view view = {.format = mock->spec.format};
     if (!texture || texture->failed)
@@ -50,7 +50,7 @@ page_view mock_view(const mock_backend *mock, const mock_texture *texture)
     return view;
 }
 
-static void count_pages(mock_backend *mock)
+static void count_pages(mock_gpu *mock)
 {
     mock->stats.pages = 0;
     for (const mock_texture *texture = mock->textures; texture; texture = texture->next)
@@ -60,7 +60,7 @@ static void count_pages(mock_backend *mock)
         mock->stats.peak_pages = mock->stats.pages;
 }
 
-static void create_texture(mock_backend *mock, ag_page page, uint64_t turn)
+static void create_texture(mock_gpu *mock, ag_page page, uint64_t turn)
 {
     ag_block block = ag_format_block(mock->spec.format);
     mock_texture *texture = must_allocate(1, sizeof *texture);
@@ -87,14 +87,14 @@ static void free_texture(mock_texture **link)
     free(texture);
 }
 
-void mock_free_textures(mock_backend *mock)
+void mock_free_textures(mock_gpu *mock)
 {
     while (mock->textures)
         free_texture(&mock->textures);
     count_pages(mock);
 }
 
-void mock_take_page_op(mock_backend *mock, const mock_job *job)
+void mock_take_page_op(mock_gpu *mock, const mock_job *job)
 {
     ag_page page = job->batch.ops[0].page;
     if (job->summary.creates)
@@ -104,7 +104,7 @@ void mock_take_page_op(mock_backend *mock, const mock_job *job)
     count_pages(mock);
 }
 
-void mock_end_page_op(mock_backend *mock, const mock_job *job, ag_report report)
+void mock_end_page_op(mock_gpu *mock, const mock_job *job, ag_report report)
 {
     mock_texture **link = &mock->textures;
     while (*link && (*link)->created_in != job->turn && (*link)->destroyed_in != job->turn)
@@ -125,7 +125,7 @@ void mock_end_page_op(mock_backend *mock, const mock_job *job, ag_report report)
     count_pages(mock);
 }
 
-void mock_run_op(const mock_backend *mock, const ag_op *op, uint64_t turn)
+void mock_run_op(const mock_gpu *mock, const ag_op *op, uint64_t turn)
 {
     for (uint32_t level = 0; level < mock->spec.levels; level++) {
         rows to = rows_of(mock, mock_texture_as_of(mock, op->page.id, turn), op->region, level);
@@ -140,7 +140,7 @@ void mock_run_op(const mock_backend *mock, const ag_op *op, uint64_t turn)
     }
 }
 
-void mock_write_junk(const mock_backend *mock, const mock_texture *texture, ag_rect region)
+void mock_write_junk(const mock_gpu *mock, const mock_texture *texture, ag_rect region)
 {
     for (uint32_t level = 0; texture && level < mock->spec.levels; level++) {
         rows to = rows_of(mock, texture, region, level);

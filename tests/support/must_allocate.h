@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Zeroed, and never NULL; free() it. */
 static inline void *must_allocate(size_t count, size_t size)
@@ -14,6 +15,18 @@ static inline void *must_allocate(size_t count, size_t size)
         abort();
     }
     return memory;
+}
+
+/* An array of `had` items, or NULL, with zeros added to make `count`. */
+static inline void *must_grow(void *items, size_t had, size_t count, size_t size)
+{
+    if (items && count <= had)
+        return items;
+    void *larger = must_allocate(count, size);
+    if (items)
+        memcpy(larger, items, had * size);
+    free(items);
+    return larger;
 }
 
 #endif

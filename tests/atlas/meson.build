@@ -1,0 +1,43 @@
+topics = [
+  'cached_uvs',
+  'compaction',
+  'cpu',
+  'diagnosis',
+  'edges',
+  'eviction',
+  'failures',
+  'formats',
+  'groups',
+  'growing',
+  'keys',
+  'misuse',
+  'ordering',
+  'stalls',
+  'statuses',
+  'thread_lifetime',
+  'threads',
+  'updates',
+  'waiting',
+]
+# These have one thread, so ThreadSanitizer would only slow them down.
+if not get_option('b_sanitize').contains('thread')
+  topics += 'failures_in_bulk'
+endif
+# Neither the sanitizers nor qemu-user support a child of a program that has threads.
+if not sanitized and not meson.is_cross_build()
+  topics += 'fork'
+endif
+
+sources = ['thread_watch.c']
+foreach topic : topics
+  sources += 'test_@0@.c'.format(topic)
+endforeach
+program = executable(
+  'test_atlas',
+  sources,
+  dependencies: [testing_dep, internal_dep],
+  link_args: '-Wl,--wrap=pthread_create',
+)
+foreach topic : topics
+  test(topic, program, args: topic, suite: 'atlas', timeout: 300)
+endforeach

@@ -1,0 +1,127 @@
+/* Changes that wait for room: each wait ends, and holds up nothing that could end it. */
+#include "support/testing.h"
+#include <unistd.h>
+
+enum { SIDE = 6 };
+
+HOST_TEST(space_that_only_a_holder_keeps_is_refused_or_awaited_as_asked, .cpu = true,
+          .threads = true)
+{
+    HOST_START(h, .page_width = SIDE + 2, .max_pages = 1);
+    ag_sprite tenant = host_show_square(h, SIDE, 1), next = {0};
+    const ag_snapshot *held = ag_snapshot_acquire(h->mapping);
+    REQUIRE_OK(ag_atlas_remove(h->atlas, tenant, NULL));
+    REQUIRE_OK(host_flush(h));
+
+    ag_serial serial;
+    REQUIRE_OK(host_lend(h, (host_square){.side = SIDE}, NULL, &serial));
+    REQUIRE_STATUS(host_flush(h), AG_SPACE_HELD);
+    host_square waits = {.side = SIDE, .name = 2, .flags = AG_SPRITE_WAIT_FOR_ROOM};
+    REQUIRE_OK(host_lend(h, waits, &next, &serial));
+    REQUIRE_OK(ag_atlas_reclaim(h->atlas));
+    REQUIRE_STATUS(host_flush(h), AG_PENDING);
+    uint32_t both = AG_WAITING_FOR_HOLDERS | AG_WAITING_FOR_ROOM;
+    REQUIRE_EQUAL(host_stats(h).waiting_for & both, both);
+    REQUIRE(host_draws(h, held, tenant, 1));
+
+    usleep(1200000);           /* only so that an owner that would give up looking has done so */
+    ag_snapshot_release(held); /* which wakes nobody */
+    REQUIRE_OK(host_wait(h, serial));
+    REQUIRE(host_draws(h, NULL, next, 2));
+}
+
+/* Room for two sprites, both taken, and an update of the first that waits for a third place. */
+static void start_with_a_waiting_update(host *h, ag_sprite *sprites, ag_serial *waiting)
+{
+    h->options.cpu = true;
+    HOST_START(h, .page_width = SIDE + 2, .max_pages = 2);
+    for (uint64_t i = 0; i < 2; i++)
+        sprites[i] = host_show_square(h, SIDE, i);
+    host_square waits = {.side = SIDE, .flags = AG_SPRITE_WAIT_FOR_ROOM};
+    REQUIRE_OK(host_lend(h, waits, &sprites[0], waiting));
+    REQUIRE_STATUS(ag_atlas_wait(h->atlas, *waiting, AG_FOREVER), AG_PENDING);
+}
+
+static const ag_sprite_desc blank = {.struct_size = sizeof blank};
+static const uint8_t texels[SIDE * SIDE * 4];
+static const ag_sprite_desc waiter = {sizeof waiter, AG_SPRITE_WAIT_FOR_ROOM, SIDE, SIDE,
+                                      .pixels = texels};
+
+HOST_TEST(remove_never_waits_behind_a_wait_for_room)
+{
+    for (int in_group = 0; in_group < 2; in_group++) {
+        ag_sprite sprites[2];
+        ag_serial waiting, removal;
+        start_with_a_waiting_update(h, sprites, &waiting);
+        ag_change group[] = {{sprites[0], &blank}, {sprites[1], in_group ? NULL : &blank}};
+        REQUIRE_OK(ag_atlas_apply(h->atlas, group, COUNT_OF(group), &removal));
+        if (!in_group)
+            REQUIRE_OK(ag_atlas_remove(h->atlas, sprites[1], &removal));
+        REQUIRE_OK(ag_atlas_wait(h->atlas, removal, AG_FOREVER));
+        REQUIRE_STATUS(ag_atlas_wait(h->atlas, waiting, 0), AG_FULL);
+    }
+}
+
+HOST_TEST(growing_page_does_not_shrink_while_a_change_waits_for_room, .cpu = true)
+{
+    HOST_START(h, .flags = AG_ATLAS_ONE_GROWING_PAGE, .page_width = 64, .min_side = 8);
+    host_show_square(h, SIDE, 0);
+    host_square whole_page = {.side = 62, .flags = AG_SPRITE_WAIT_FOR_ROOM};
+    REQUIRE_OK(host_lend(h, whole_page, NULL, NULL));
+    ag_serial compaction;
+    REQUIRE_OK(ag_atlas_compact(h->atlas, &compaction));
+    REQUIRE_OK(ag_atlas_wait(h->atlas, compaction, AG_FOREVER));
+    for (int number = 0; number < 100; number++) {
+        ag_atlas_tick(h->atlas);
+        REQUIRE(ag_atlas_reclaim(h->atlas) == AG_OK && ag_atlas_step(h->atlas) == AG_OK);
+    }
+    REQUIRE_EQUAL(host_stats(h).sprites_moved, 1);
+}
+
+HOST_TEST(group_that_can_never_fit_waits_without_churn_and_fails_once_alone)
+{
+    HOST_START(h, .page_width = 14, .max_pages = 2);
+    ag_sprite tenant = host_show_square(h, SIDE, 0);
+    /* Their area fits the cap, but each needs a page. */
+    ag_change group[] = {{{0}, &waiter}, {{0}, &waiter}, {{0}, &waiter}};
+    ag_serial serial;
+    REQUIRE_OK(ag_atlas_apply(h->atlas, group, COUNT_OF(group), &serial));
+    for (int number = 0; number < 10; number++) {
+        ag_atlas_tick(h->atlas);
+        REQUIRE_STATUS(host_flush(h), AG_PENDING);
+    }
+    REQUIRE_EQUAL(mock_get_stats(h->mock).pages_created, 2);
+
+    REQUIRE_OK(ag_atlas_remove(h->atlas, tenant, NULL));
+    REQUIRE_STATUS(ag_atlas_wait(h->atlas, serial, AG_FOREVER), AG_FULL);
+    REQUIRE_EQUAL(host_stats(h).pages, 0);
+}
+
+HOST_TEST(flush_names_a_waiting_group_that_a_remove_cut_short)
+{
+    ag_sprite sprites[2];
+    ag_serial serial;
+    start_with_a_waiting_update(h, sprites, &serial);
+
+    ag_change group[] = {{sprites[1], &blank}, {{0}, &waiter}};
+    REQUIRE_OK(ag_atlas_apply(h->atlas, group, COUNT_OF(group), &serial));
+    REQUIRE_OK(ag_atlas_remove(h->atlas, group[1].sprite, NULL));
+    ag_miss miss;
+    REQUIRE_STATUS(ag_atlas_flush(h->atlas, &miss, &(size_t){1}), AG_SUPERSEDED);
+    REQUIRE(miss.serial == serial && host_draws(h, NULL, sprites[1], 1));
+}
+
+HOST_TEST(add_does_not_wait_behind_the_last_sprite_of_its_slot)
+{
+    ag_sprite sprites[2], refused = {0}, successor;
+    ag_serial serial;
+    start_with_a_waiting_update(h, sprites, &serial);
+    REQUIRE_OK(host_lend(h, (host_square){.side = SIDE}, &refused, &serial));
+    ag_change group[] = {{sprites[0], &blank}, {refused, &blank}};
+    REQUIRE_OK(ag_atlas_apply(h->atlas, group, COUNT_OF(group), NULL));
+    REQUIRE_STATUS(ag_atlas_wait(h->atlas, serial, AG_FOREVER), AG_FULL);
+
+    REQUIRE_OK(ag_atlas_add(h->atlas, &blank, &successor, &serial));
+    REQUIRE_EQUAL(AG_SPRITE_SLOT(successor), AG_SPRITE_SLOT(refused));
+    REQUIRE_OK(ag_atlas_wait(h->atlas, serial, AG_FOREVER));
+}

@@ -1,0 +1,98 @@
+/* The atlas as atlas.h describes it. Where a sprite lands, and when, is the atlas's choice, so the
+ * model learns that from the observer's events, and refuses any event that the calls made so far
+ * do not justify. It never calls the library. */
+#ifndef AG_TESTS_MODEL_ATLAS_MODEL_H
+#define AG_TESTS_MODEL_ATLAS_MODEL_H
+
+#include "atlasgate/atlas.h"
+#include "support/scene.h"
+
+/* Nothing is ever forgotten, so the first bounds a whole run. */
+enum { ATLAS_ITEMS = 2048, ATLAS_GROUP = 4, ATLAS_PAGES = 8 };
+
+typedef struct known_sprite {
+    ag_sprite sprite;
+    unsigned key; /* 0 is none */
+    bool evictable;
+    bool pin_wanted, pinned; /* by the newest call; and for certain */
+    ag_serial added, shown, newest, newest_pin;
+    bool removing;    /* a remove was accepted, and has not failed with its group */
+    bool condemned;   /* its eviction has been decided, and waits for memory */
+    ag_status end;    /* why it is gone; AG_OK while it lives */
+    bool lost;        /* and not supplied again since a recovery */
+    uint64_t touched; /* the last frame in which it was used */
+    uint64_t named;   /* or may have been: a call named it, or a change of it was unfinished */
+} known_sprite;
+
+/* PART_FOUND is an add whose key was there. */
+typedef enum part_kind { PART_ADD, PART_UPDATE, PART_REMOVE, PART_PIN, PART_FOUND } part_kind;
+
+/* One sprite's share of a change. */
+typedef struct change_part {
+    known_sprite *sprite;
+    uint64_t name;
+    part_kind kind;
+    uint32_t width, height, flags;
+    bool published, refused;
+} change_part;
+
+typedef struct known_change {
+    ag_serial serial;
+    size_t count; /* 0 for ag_atlas_compact() */
+    change_part parts[ATLAS_GROUP];
+    ag_status outcome;  /* AG_PENDING until it is in */
+    uint64_t epoch;     /* in which it was published */
+    ag_serial replaces; /* the earliest update that it has superseded, directly or not */
+    bool delays_remove;
+    bool named; /* by a flush, as having failed */
+} known_change;
+
+typedef struct atlas_model {
+    ag_atlas_desc desc;           /* with every member that matters here set */
+    size_t changes_at_last_fault; /* only so many had been made when a batch last failed */
+    bool starved;                 /* an allocation has failed in this step */
+    bool may_move, device_lost, loss_announced;
+    uint64_t frame, events;
+    ag_atlas_stats counts;
+    scene shown; /* without regions, of which events say nothing */
+    size_t page_count, sprite_count, change_count;
+    uint32_t last_page_id;
+    ag_page pages[ATLAS_PAGES];
+    known_sprite sprites[ATLAS_ITEMS];
+    known_change changes[ATLAS_ITEMS];
+} atlas_model;
+
+/* A block at the smallest level, and the gutter, in base texels. Only square blocks are used. */
+uint32_t model_cell(const atlas_model *model);
+uint32_t model_padding(const atlas_model *model);
+bool model_too_large(const atlas_model *model, const ag_sprite_desc *desc);
+
+bool model_exceeds_cap(const atlas_model *model, const known_change *change);
+
+/* Whether calls may still name it. */
+bool sprite_is_usable(const known_sprite *sprite);
+known_sprite *model_known_sprite(atlas_model *model, ag_sprite handle);
+known_sprite *model_sprite_with_key(atlas_model *model, unsigned key);
+status_set model_sprite_status(atlas_model *model, const known_sprite *sprite);
+bool change_waits_for_room(const known_change *change);
+/* Whether nothing but its age keeps it from being evicted, and that would free some area. */
+bool model_could_evict(atlas_model *model, const known_sprite *sprite);
+/* Adds and updates without an outcome. */
+size_t model_unfinished(const atlas_model *model);
+
+/* These follow a call that succeeded. */
+known_sprite *model_new_sprite(atlas_model *model, ag_sprite sprite, unsigned key, uint32_t flags);
+void model_accept(atlas_model *model, ag_serial serial, const change_part *parts, size_t count);
+void model_hide_lost(atlas_model *model);
+
+/* `epoch` is that of the newest snapshot as the event is heard. */
+void model_hear(atlas_model *model, const ag_event *event, uint64_t epoch);
+
+/* `misses` may be NULL, as in the call. */
+void model_check_flush(atlas_model *model, ag_serial last, ag_status status, const ag_miss *misses,
+                       size_t count, size_t capacity);
+/* Learns the regions of the newest snapshot from `listed`, and requires them to be sound. */
+void model_check_regions(atlas_model *model, scene *listed);
+void model_check_atlas_stats(const atlas_model *model, const ag_atlas_stats *stats);
+
+#endif

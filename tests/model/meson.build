@@ -1,0 +1,26 @@
+# The walks have one thread, so ThreadSanitizer would only slow them down.
+if get_option('b_sanitize').contains('thread')
+  subdir_done()
+endif
+
+# seeds.h says how to run more seeds.
+program = executable(
+  'test_model',
+  'atlas_model.c',
+  'atlas_model_events.c',
+  'atlas_walk.c',
+  'atlas_walk_changes.c',
+  'atlas_walk_device.c',
+  'atlas_walk_setup.c',
+  'gate_model_space.c',
+  'gate_model_tickets.c',
+  'gate_plans.c',
+  'gate_walk.c',
+  'seeds.c',
+  'test_atlas.c',
+  'test_gate.c',
+  dependencies: [testing_dep, internal_dep],
+)
+foreach topic : ['atlas', 'gate']
+  test(topic, program, args: topic, suite: 'model', timeout: 300)
+endforeach

@@ -1,0 +1,378 @@
+/* The mock's side of the seam, and the life of a batch. */
+
+#include "support/mock_internal.h"
+#include "support/snapshots.h"
+
+static void unlock(mock_gpu *const *mock)
+{
+    pthread_mutex_unlock(&(*mock)->lock);
+}
+
+/* Holds the lock to the end of the block. */
+#define LOCKED(mock)                                                                               \
+    __attribute__((cleanup(unlock), unused)) mock_gpu *const locked_ =                             \
+        (pthread_mutex_lock(&(mock)->lock), mock)
+
+static bool is_page_op(const mock_job *job)
+{
+    return job->runnable && (job->summary.creates || job->summary.destroys);
+}
+
+static bool can_run(const mock_gpu *mock, const mock_job *job)
+{
+    if (!job->runnable)
+        return mock->desc.no_texels;
+    for (const ag_op *op = job->batch.ops; op != job->batch.ops + job->batch.op_count; op++) {
+        if (op->kind == AG_OP_BARRIER || op->kind == AG_OP_DESTROY_PAGE)
+            continue;
+        const mock_texture *to = mock_texture_as_of(mock, op->page.id, job->turn);
+        if (!to && op->kind == AG_OP_CREATE_PAGE)
+            continue; /* its destruction was reported first */
+        const mock_texture *from =
+            op->kind == AG_OP_COPY ? mock_texture_as_of(mock, op->source_page.id, job->turn) : to;
+        if (!to || to->failed || !from || from->failed)
+            return false;
+    }
+    return true;
+}
+
+static void mark_begun(mock_gpu *mock, const mock_job *job)
+{
+    if (mock->last_turn_begun < job->turn)
+        mock->last_turn_begun = job->turn;
+}
+
+static void run(mock_gpu *mock, mock_job *job)
+{
+    for (size_t i = 0; job->runnable && !job->ran && i < job->batch.op_count; i++)
+        if (mock_op_has_pixels(&job->batch.ops[i]))
+            mock_run_op(mock, &job->batch.ops[i], job->turn);
+    job->ran = true;
+    mark_begun(mock, job);
+}
+
+static void run_ordered(mock_gpu *mock)
+{
+    for (mock_job *job = mock->jobs; job; job = job->next)
+        if (job->summary.ordered && !job->ran && can_run(mock, job))
+            run(mock, job);
+}
+
+static void send_report(mock_gpu *mock, const mock_job *job, ag_report report)
+{
+    ag_status status = ag_atlas_report(mock->atlas, job->batch.id, report);
+    if (status != AG_OK)
+        mock_hazard(mock, "report %d of batch %llu was refused: %s", (int)report,
+                    (unsigned long long)job->batch.id, ag_status_text(status));
+}
+
+static void end(mock_gpu *mock, mock_job *job, ag_report report)
+{
+    if (report != AG_REPORT_CANCELLED)
+        mark_begun(mock, job);
+    if (is_page_op(job))
+        mock_end_page_op(mock, job, report);
+    mock_job **link = &mock->jobs;
+    while (*link != job)
+        link = &(*link)->next;
+    *link = job->next;
+    if (!job->next)
+        mock->end_of_jobs = link;
+    send_report(mock, job, report);
+    free(job);
+}
+
+static void fail(mock_gpu *mock, mock_job *job)
+{
+    for (size_t i = 0; job->runnable && i < job->batch.op_count; i++) {
+        const ag_op *op = &job->batch.ops[i];
+        if (mock_op_has_pixels(op))
+            mock_write_junk(mock, mock_texture_as_of(mock, op->page.id, job->turn), op->region);
+    }
+    end(mock, job, AG_REPORT_FAILED);
+}
+
+static bool cancel_from(mock_gpu *mock, mock_job *job)
+{
+    if (job->turn <= mock->last_turn_begun)
+        return false;
+    for (mock_job *next; job; job = next) {
+        next = job->next;
+        end(mock, job, AG_REPORT_CANCELLED);
+    }
+    return true;
+}
+
+static void proceed(mock_gpu *mock, mock_job *job, mock_action action)
+{
+    if (action == MOCK_FAIL || !can_run(mock, job)) {
+        fail(mock, job);
+    } else if (action != MOCK_ORDER) {
+        if (action == MOCK_FINISH)
+            run(mock, job);
+        end(mock, job, AG_REPORT_FINISHED);
+    } else if (!job->summary.ordered) {
+        job->summary.ordered = true;
+        send_report(mock, job, AG_REPORT_ORDERED);
+    }
+}
+
+/* Batches of pixels may overtake each other, but not the creation of their pages. Only the scratch
+ * page may be destroyed with batches unfinished, and then that comes after all of them. */
+static bool must_follow(const mock_job *job, const mock_job *earlier, mock_action action)
+{
+    if (is_page_op(job))
+        return job->summary.destroys && job->batch.ops[0].page.id == AG_SCRATCH_PAGE;
+    return action != MOCK_FAIL && earlier->summary.creates &&
+           mock_job_uses_page(job, earlier->batch.ops[0].page.id);
+}
+
+static bool settle(mock_gpu *mock, mock_job *job, mock_action action)
+{
+    if (action == MOCK_HOLD)
+        return true;
+    if (action == MOCK_CANCEL)
+        return cancel_from(mock, job);
+    for (mock_job *earlier = mock->jobs, *next; job->runnable && earlier != job; earlier = next) {
+        next = earlier->next;
+        if (must_follow(job, earlier, action))
+            proceed(mock, earlier, action);
+    }
+    proceed(mock, job, action);
+    return true;
+}
+
+static void summarize(mock_gpu *mock, mock_job *job)
+{
+    mock_batch *summary = &job->summary;
+    summary->id = job->batch.id;
+    for (size_t i = 0; i < job->batch.op_count; i++) {
+        const ag_op *op = &job->batch.ops[i];
+        bool copy = op->kind == AG_OP_COPY;
+        summary->creates += op->kind == AG_OP_CREATE_PAGE;
+        summary->destroys += op->kind == AG_OP_DESTROY_PAGE;
+        summary->uploads += op->kind == AG_OP_UPLOAD;
+        summary->barriers += op->kind == AG_OP_BARRIER;
+        summary->copies += copy;
+        mock->stats.scratch_copies += copy && op->page.id == AG_SCRATCH_PAGE;
+        mock->stats.same_page_copies += copy && op->page.id == op->source_page.id;
+    }
+    mock->stats.batches++;
+    mock->stats.uploads += summary->uploads;
+    mock->stats.copies += summary->copies;
+}
+
+static size_t take_all(mock_gpu *mock, mock_action action)
+{
+    size_t count = 0;
+    for (ag_batch batch; mock->atlas && ag_atlas_take_batch(mock->atlas, &batch); count++) {
+        mock_job *job = must_allocate(1, sizeof *job);
+        *job = (mock_job){.batch = batch, .turn = ++mock->last_turn, .frame = mock->frame};
+        summarize(mock, job);
+        job->runnable = !mock->desc.no_texels && mock_check_job(mock, job);
+        if (is_page_op(job))
+            mock_take_page_op(mock, job);
+        *mock->end_of_jobs = job;
+        mock->end_of_jobs = &job->next;
+        settle(mock, job, action == MOCK_CANCEL ? MOCK_HOLD : action);
+    }
+    return count;
+}
+
+/* ---- The seam ---- */
+
+static ag_status attach(void *user, ag_atlas *atlas, const ag_page_spec *spec)
+{
+    mock_gpu *mock = user;
+    LOCKED(mock);
+    if (mock->atlas)
+        return AG_BUSY;
+    mock->atlas = atlas;
+    mock->spec = *spec;
+    return AG_OK;
+}
+
+static void drain(void *user)
+{
+    mock_gpu *mock = user;
+    LOCKED(mock);
+    take_all(mock, mock_usual_action(&mock->desc));
+}
+
+static void detach(void *user)
+{
+    mock_gpu *mock = user;
+    LOCKED(mock);
+    if (mock->jobs)
+        mock_hazard(mock, "detached while a batch is unreported");
+    for (mock_job *job; (job = mock->jobs); free(job))
+        mock->jobs = job->next;
+    mock->end_of_jobs = &mock->jobs;
+    mock_free_textures(mock);
+    mock->lost = false;
+    mock->atlas = NULL;
+}
+
+/* ---- For the test ---- */
+
+mock_gpu *mock_create(const mock_desc *desc)
+{
+    mock_gpu *mock = must_allocate(1, sizeof *mock);
+    pthread_mutex_init(&mock->lock, NULL);
+    mock->end_of_jobs = &mock->jobs;
+    if (desc)
+        mock->desc = *desc;
+    mock->seam = (ag_backend){.struct_size = sizeof mock->seam,
+                              .copy_mode = mock->desc.copy_mode,
+                              .batch_bytes = mock->desc.batch_bytes,
+                              .user = mock,
+                              .attach = attach,
+                              .drain = mock->desc.no_drain ? NULL : drain,
+                              .detach = detach};
+    return mock;
+}
+
+void mock_destroy(mock_gpu *mock)
+{
+    if (!mock)
+        return;
+    detach(mock);
+    while (mock->frames)
+        mock_frame_end(mock, mock->frames);
+    pthread_mutex_destroy(&mock->lock);
+    free(mock);
+}
+
+const ag_backend *mock_seam(mock_gpu *mock)
+{
+    return &mock->seam;
+}
+
+void mock_set_on_drain(mock_gpu *mock, mock_action action)
+{
+    LOCKED(mock);
+    mock->desc.on_drain = action;
+}
+
+void mock_fail_page_creations(mock_gpu *mock, uint32_t count)
+{
+    LOCKED(mock);
+    mock->creations_to_fail = count;
+}
+
+void mock_lose_device(mock_gpu *mock)
+{
+    LOCKED(mock);
+    for (const mock_texture *lost = mock->textures; lost; lost = lost->next)
+        mock_write_junk(mock, lost, (ag_rect){0, 0, lost->page.width, lost->page.height});
+    mock->lost = true;
+    ag_atlas_report_device_lost(mock->atlas);
+}
+
+bool mock_is_lost(mock_gpu *mock)
+{
+    LOCKED(mock);
+    return mock->lost;
+}
+
+void mock_next_frame(mock_gpu *mock)
+{
+    LOCKED(mock);
+    uint32_t late = mock->desc.frames_late;
+    mock->frame++;
+    while (late && mock->jobs && mock->jobs->frame + late <= mock->frame)
+        settle(mock, mock->jobs, MOCK_FINISH);
+}
+
+size_t mock_take(mock_gpu *mock, mock_action action)
+{
+    LOCKED(mock);
+    return take_all(mock, action);
+}
+
+static size_t list_jobs(const mock_gpu *mock, mock_batch *batches, size_t capacity)
+{
+    size_t count = 0;
+    for (const mock_job *job = mock->jobs; job; job = job->next, count++)
+        if (count < capacity)
+            batches[count] = job->summary;
+    return count;
+}
+
+size_t mock_unfinished(mock_gpu *mock, mock_batch *batches, size_t capacity)
+{
+    LOCKED(mock);
+    return list_jobs(mock, batches, capacity);
+}
+
+bool mock_settle(mock_gpu *mock, uint64_t batch_id, mock_action action)
+{
+    LOCKED(mock);
+    mock_job *job = mock->jobs;
+    while (job && job->batch.id != batch_id)
+        job = job->next;
+    return job && settle(mock, job, action);
+}
+
+size_t mock_settle_all(mock_gpu *mock, mock_action action)
+{
+    LOCKED(mock);
+    size_t count = list_jobs(mock, NULL, 0);
+    for (mock_job *job = mock->jobs, *next; job; job = next) {
+        next = job->next;
+        if (!settle(mock, job, action))
+            count--;
+        else if (action == MOCK_CANCEL)
+            break;
+    }
+    return count;
+}
+
+static mock_frame *frame_of(const ag_snapshot *snapshot)
+{
+    size_t capacity = ag_snapshot_table_rows(snapshot);
+    mock_frame *frame = must_allocate(1, sizeof *frame + capacity * sizeof *frame->drawn);
+    for (slot_list each = {.snapshot = snapshot}; next_slot(&each);)
+        if (each.info->location.page_id)
+            frame->drawn[frame->count++] = *each.info;
+    return frame;
+}
+
+mock_frame *mock_frame_begin(mock_gpu *mock, const ag_snapshot *snapshot)
+{
+    mock_frame *frame = frame_of(snapshot);
+    LOCKED(mock);
+    run_ordered(mock);
+    mock_check_frame(mock, frame);
+    frame->next = mock->frames;
+    mock->frames = frame;
+    return frame;
+}
+
+void mock_frame_end(mock_gpu *mock, mock_frame *frame)
+{
+    LOCKED(mock);
+    mock_frame **link = &mock->frames;
+    while (*link != frame)
+        link = &(*link)->next;
+    *link = frame->next;
+    free(frame);
+}
+
+page_view mock_page(mock_gpu *mock, uint32_t page_id)
+{
+    LOCKED(mock);
+    run_ordered(mock);
+    return mock_view(mock, mock_find_texture(mock, page_id));
+}
+
+mock_stats mock_get_stats(mock_gpu *mock)
+{
+    LOCKED(mock);
+    return mock->stats;
+}
+
+const char *mock_first_hazard(mock_gpu *mock)
+{
+    return mock_get_stats(mock).hazards ? mock->first_hazard : "";
+}

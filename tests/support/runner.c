@@ -1,0 +1,57 @@
+/* The main() of every program of tests: hands cmocka those that were registered, file by file. */
+#include "support/testing.h"
+
+#include <fnmatch.h>
+
+enum { MOST_TESTS = 1024 };
+
+static struct registered {
+    char topic[64];
+    const char *name;
+    void (*run)(void);
+} tests[MOST_TESTS];
+static size_t test_count;
+static _Thread_local bool runs_tests;
+
+void register_test(const char *file, const char *name, void (*run)(void))
+{
+    struct registered *test = &tests[test_count++];
+    REQUIRE(test_count < MOST_TESTS && sscanf(basename(file), "test_%63[^.]", test->topic) == 1);
+    test->name = name;
+    test->run = run;
+}
+
+/* cmocka can only jump out of a test on the thread that runs it. */
+static void end_failed_test(const char *message, const char *file, int line)
+{
+    if (runs_tests)
+        _assert_true(false, message, file, line);
+}
+
+static void run_registered(void **state)
+{
+    ((const struct registered *)*state)->run();
+}
+
+int main(int argc, char **argv)
+{
+    static struct CMUnitTest group[MOST_TESTS];
+    const char *pattern = argc > 1 ? argv[1] : "*";
+    size_t grouped = 0, matched = 0;
+    int failures = 0;
+    runs_tests = true;
+    on_broken_requirement = end_failed_test;
+    for (struct registered *test = tests; test < tests + test_count; test++) {
+        if (fnmatch(pattern, test->topic, 0) == 0 || fnmatch(pattern, test->name, 0) == 0)
+            group[grouped++] =
+                (struct CMUnitTest){test->name, run_registered, .initial_state = test};
+        if (grouped && strcmp(test->topic, test[1].topic) != 0) {
+            failures += _cmocka_run_group_tests(test->topic, group, grouped, NULL, NULL);
+            matched += grouped;
+            grouped = 0;
+        }
+    }
+    if (!matched)
+        print_error("no topic or test matches \"%s\"\n", pattern);
+    return failures || !matched;
+}

@@ -1,0 +1,32 @@
+topics = [
+  'checkers',
+  'drafts',
+  'lookups',
+  'mips',
+  'regions',
+  'table_growth',
+  'uploads',
+]
+
+sources = ['written_region.c']
+foreach topic : topics
+  sources += 'test_@0@.c'.format(topic)
+endforeach
+program = executable('test_unit', sources, dependencies: [testing_dep, internal_dep])
+foreach topic : topics
+  test(topic, program, args: topic, suite: 'unit', timeout: 300)
+endforeach
+
+# Apart, since it defines the atlas's side of the seam.
+program = executable('test_mock_gpu', 'test_mock_gpu.c', dependencies: [testing_dep, internal_dep])
+test('mock_gpu', program, suite: 'unit')
+
+# Apart, since it must be linked as a host links it.
+if jemalloc_companion_dep.found() and not sanitized
+  program = executable(
+    'test_jemalloc',
+    'test_jemalloc.c',
+    dependencies: [testing_dep, atlasgate_dep, jemalloc_companion_dep, dl_dep],
+  )
+  test('jemalloc', program, suite: 'unit', timeout: 120)
+endif
