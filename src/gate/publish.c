@@ -88,12 +88,25 @@ static void tell_watcher(const ag_gate *gate, ag_region_id retired)
     }
 }
 
-static void for_each_remove(ag_gate *gate, const ag_gate_draft *draft,
-                            void (*act)(ag_handles *, ag_sprite))
+static void kill_removed(ag_handles *handles, const ag_ticket_state *ticket)
 {
-    for (uint32_t at = 0; draft->removes && at < draft->ticket->count; at++)
-        if (draft->ticket->lines[at].kind == AG_ENTRY_REMOVE)
-            act(&gate->mapping.handles, draft->ticket->lines[at].sprite);
+    for (const ag_line *line = ticket->lines; line < ticket->lines + ticket->count; line++)
+        if (line->kind == AG_ENTRY_REMOVE)
+            ag_handles_kill(handles, line->sprite);
+}
+
+static void recycle_removed(ag_handles *handles, const ag_ticket_state *ticket)
+{
+    enum { AT_ONCE = 256 };
+    ag_sprite removed[AT_ONCE];
+    for (uint32_t at = 0; at < ticket->count;) {
+        size_t count = 0;
+        for (; at < ticket->count && count < AT_ONCE; at++)
+            if (ticket->lines[at].kind == AG_ENTRY_REMOVE)
+                removed[count++] = ticket->lines[at].sprite;
+        if (count)
+            ag_handles_recycle_many(handles, removed, count);
+    }
 }
 
 void ag_gate_publish(ag_gate *gate, const ag_ticket_state *ticket)
@@ -102,7 +115,8 @@ void ag_gate_publish(ag_gate *gate, const ag_ticket_state *ticket)
     bool drafted_ahead = gate->ahead.ticket == ticket;
     ag_gate_draft draft = drafted_ahead ? gate->ahead : draft_lines(gate, ticket);
     /* Before the swap, or a reader of the new snapshot could take them for pending. */
-    for_each_remove(gate, &draft, ag_handles_kill);
+    if (draft.removes)
+        kill_removed(&gate->mapping.handles, ticket);
     ag_mapping_publish(&gate->mapping, &draft.next);
 
     if (!drafted_ahead)
@@ -116,5 +130,6 @@ void ag_gate_publish(ag_gate *gate, const ag_ticket_state *ticket)
     if (gate->watcher.retired)
         tell_watcher(gate, replaced->dead_regions);
     /* After the swap, since it takes a lock. */
-    for_each_remove(gate, &draft, ag_handles_recycle);
+    if (draft.removes)
+        recycle_removed(&gate->mapping.handles, ticket);
 }

@@ -6,4 +6,5 @@ core_sources += files(
   'lookup.c',
   'pool.c',
   'read.c',
+  'tags.c',
 )
