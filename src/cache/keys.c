@@ -1,188 +1,479 @@
+/* Chained buckets under linear hashing (Litwin, 1980): the table grows and shrinks by its last
+ * bucket. A key's entry lies at its sprite's slot, and each chain has its newest entry first.
+ *
+ * Why a find is right without a lock. Each single store leaves every key reachable from its bucket,
+ * so only a find that spans several can go astray: its entry is reused, or its chain is cut behind
+ * it. Between any two such stores the writer advances a version, and a find that sees the version
+ * change starts again. It never waits for the writer, which may be preempted anywhere. A version
+ * serves the hashes with the same low bits, and no split or merge mixes those. */
 #include "cache/keys.h"
+
+#include "base/assert.h"
+#include "base/geometry.h"
+#include "platform/compiler.h"
 
 #include <string.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-typedef struct ag_key_table {
-    ag_relic relic;
-    size_t mask;
-    _Atomic(const ag_key *) cells[];
-} ag_key_table;
+enum {
+    LEAST_BUCKETS = AG_SPARSE_WIDTH,
+    LONG_KEY = AG_SHORT_KEY_BYTES + 1, /* an entry's size for any long key */
+    SIZE_BITS = 8,
+    /* The slices. Merging an empty bucket is one step, and costs no cache miss. */
+    MERGE_STEPS = 8192,
+    STEPS_IF_NOT_EMPTY = 32,
+    CHUNKS_A_TRIM = 24,
+    CHUNKS_A_COLLECT = 3 * CHUNKS_A_TRIM,
+    KEYS_A_COLLECT = 1024,
+    KEYS_A_FORGET = 2,
+    MOST_RETIRED_CHUNK_BYTES = 4 << 20,
+};
 
-/* Keeps a probe going past a key that was taken out. No real key has size 0. */
-static const ag_key tombstone;
+_Static_assert(LEAST_BUCKETS % AG_KEY_STRIPES == 0, "a bucket has one version");
 
-static ag_key **key_of_slot(const ag_keys *keys, ag_sprite sprite)
+/* A slot plus one; 0 ends a chain. */
+typedef _Atomic(uint32_t) key_link;
+
+/* Half a cache line. */
+typedef struct key_entry {
+    key_link next;
+    _Atomic(uint32_t) generation_and_size; /* 0 if it has no key */
+    _Atomic(uint64_t) serial;
+    _Atomic(uint64_t) words[2];
+} key_entry;
+
+typedef struct long_key {
+    ag_block_header header;
+    unsigned char bytes[];
+} long_key;
+
+/* [key] All that a find reads is stored with release and loaded with acquire. So a find that sees a
+ * store also sees the version that came before it, and an entry is whole before it is linked. */
+#define LOAD(object) atomic_load_explicit(object, memory_order_acquire)
+#define STORE(object, value) atomic_store_explicit(object, value, memory_order_release)
+
+/* ---- Keys ---- */
+
+static long_key *long_key_at(uint64_t address)
 {
-    return ag_chunks_at(&keys->by_slot, AG_SPRITE_SLOT(sprite), sizeof(ag_key *));
+    return (long_key *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
 }
 
-static const ag_key *read_cell(const ag_key_table *table, size_t at)
+static uint32_t size_in_entry(size_t size)
 {
-    /* [key] Acquire; pairs with write_cell(). Without it the key's bytes could be unwritten. */
-    return atomic_load_explicit(&table->cells[at & table->mask], memory_order_acquire);
+    return size < LONG_KEY ? (uint32_t)size : LONG_KEY;
 }
 
-static void write_cell(ag_key_table *table, size_t at, const ag_key *key)
+static inline uint32_t hash_of_words(const uint64_t words[2], size_t size)
 {
-    /* [key] Release; pairs with read_cell(). */
-    atomic_store_explicit(&table->cells[at & table->mask], key, memory_order_release);
+    return (uint32_t)(size < LONG_KEY ? XXH3_64bits(words, 2 * sizeof *words) : words[0]);
 }
 
-static const ag_key *newest_alive(const ag_key_table *table, const ag_uses *uses, uint64_t hash,
-                                  const void *bytes, size_t size)
+/* A short key's first and last bytes may overlap. Among keys of one size that loses nothing, and
+ * needs no copy of a varying length. A long key has no address yet. */
+static inline ag_key describe(const unsigned char *bytes, size_t size)
 {
-    const ag_key *newest = NULL, *key;
-    for (size_t at = hash; (key = read_cell(table, at)); at++)
-        if (key->hash == hash && key->size == size && memcmp(key->bytes, bytes, size) == 0 &&
-            (!newest || key->serial > newest->serial) &&
-            ag_use_is_alive(ag_uses_read(uses, key->sprite)))
-            newest = key;
-    return newest;
+    ag_key key = {.size = (uint32_t)size};
+    if (size >= LONG_KEY) {
+        key.words[0] = XXH3_64bits(bytes, size);
+    } else if (size >= sizeof(uint64_t)) {
+        memcpy(&key.words[0], bytes, sizeof(uint64_t));
+        memcpy(&key.words[1], bytes + size - sizeof(uint64_t), sizeof(uint64_t));
+    } else if (size >= sizeof(uint32_t)) {
+        uint32_t first, last;
+        memcpy(&first, bytes, sizeof first);
+        memcpy(&last, bytes + size - sizeof last, sizeof last);
+        key.words[0] = first;
+        key.words[1] = last;
+    } else if (size) {
+        key.words[0] = bytes[0] | bytes[size / 2] << 8 | bytes[size - 1] << 16;
+    }
+    key.hash = hash_of_words(key.words, size);
+    return key;
+}
+
+bool ag_key_make(ag_heap *heap, const void *bytes, size_t size, ag_key *key)
+{
+    *key = describe(bytes, size);
+    if (size < LONG_KEY)
+        return true;
+    long_key *copy = ag_alloc(heap, sizeof *copy + size);
+    if (!copy) {
+        key->size = 0;
+        return false;
+    }
+    copy->header.bytes = sizeof *copy + size;
+    memcpy(copy->bytes, bytes, size);
+    key->words[1] = (uintptr_t)copy;
+    return true;
+}
+
+void ag_key_free(ag_heap *heap, ag_key *key)
+{
+    if (key->size >= LONG_KEY)
+        ag_free(heap, long_key_at(key->words[1]), sizeof(long_key) + key->size);
+    key->size = 0;
+}
+
+/* ---- Entries and buckets ---- */
+
+static inline key_entry *entry_at(const ag_keys *keys, uint32_t slot)
+{
+    return ag_sparse_at(&keys->entries, slot, sizeof(key_entry));
+}
+
+static uint32_t size_of(const key_entry *entry)
+{
+    return LOAD(&entry->generation_and_size) % (1 << SIZE_BITS);
+}
+
+static uint32_t hash_of(const key_entry *entry)
+{
+    uint64_t words[2] = {LOAD(&entry->words[0]), LOAD(&entry->words[1])};
+    return hash_of_words(words, size_of(entry));
+}
+
+static inline key_link *head_of(const ag_keys *keys, uint32_t bucket)
+{
+    return ag_sparse_at(&keys->buckets, bucket, sizeof(key_link));
+}
+
+static inline uint32_t top_bit(uint32_t number)
+{
+    return UINT32_C(1) << ag_highest_bit(number);
+}
+
+static inline uint32_t bucket_of(uint32_t hash, uint32_t bucket_count)
+{
+    uint32_t top = top_bit(bucket_count), bucket = hash & (2 * top - 1);
+    return bucket < bucket_count ? bucket : bucket - top;
+}
+
+static key_link *head_for(const ag_keys *keys, uint32_t hash)
+{
+    return head_of(keys, bucket_of(hash, LOAD(&keys->bucket_count)));
+}
+
+/* The link in a chain that has this value. */
+static key_link *link_to(const ag_keys *keys, key_link *link, uint32_t value)
+{
+    while (LOAD(link) != value)
+        link = &entry_at(keys, LOAD(link) - 1)->next;
+    return link;
+}
+
+static void restart_finds(ag_keys *keys, uint32_t hash_or_bucket)
+{
+    _Atomic(uint64_t) *version = &keys->versions[hash_or_bucket % AG_KEY_STRIPES];
+    STORE(version, LOAD(version) + 1);
+}
+
+/* ---- Finding ---- */
+
+typedef enum search_result { ABSENT, FOUND, DISTURBED } search_result;
+
+static bool has_bytes(const long_key *copy, const void *bytes, size_t size)
+{
+    return copy->header.bytes == sizeof *copy + size && memcmp(copy->bytes, bytes, size) == 0;
+}
+
+static inline search_result search(const ag_keys *keys, ag_uses *uses, const ag_key *key,
+                                   const void *bytes, ag_sprite *sprite, uint64_t *serial)
+{
+    const _Atomic(uint64_t) *version = &keys->versions[key->hash % AG_KEY_STRIPES];
+    uint64_t began = LOAD(version);
+    uint32_t bucket_count = LOAD(&keys->bucket_count);
+    if (!bucket_count)
+        return ABSENT;
+    const key_link *head = head_of(keys, bucket_of(key->hash, bucket_count));
+    if (!head)
+        return DISTURBED;
+    for (uint32_t link = LOAD(head); LOAD(version) == began;) {
+        if (!link)
+            return ABSENT;
+        uint32_t slot = link - 1;
+        const key_entry *entry = entry_at(keys, slot);
+        if (!entry)
+            break;
+        link = LOAD(&entry->next);
+        if (LOAD(&entry->words[0]) != key->words[0])
+            continue;
+        uint32_t generation_and_size = LOAD(&entry->generation_and_size);
+        uint64_t second_word = LOAD(&entry->words[1]), added_by = LOAD(&entry->serial);
+        /* Only now is it known that these belong together, and that an address is one. */
+        if (LOAD(version) != began)
+            break;
+        ag_sprite named = ag_sprite_from(uses->tag_bits, generation_and_size >> SIZE_BITS, slot);
+        if (generation_and_size % (1 << SIZE_BITS) == size_in_entry(key->size) &&
+            (key->size < LONG_KEY ? second_word == key->words[1]
+                                  : has_bytes(long_key_at(second_word), bytes, key->size)) &&
+            ag_use_is_alive(ag_uses_touch_in_section(uses, named))) {
+            *sprite = named;
+            *serial = added_by;
+            return FOUND;
+        }
+    }
+    return DISTURBED;
+}
+
+static bool find(const ag_keys *keys, ag_uses *uses, const ag_key *key, const void *bytes,
+                 ag_sprite *sprite, uint64_t *serial)
+{
+    search_result result;
+    ag_rcu_enter();
+    do
+        result = search(keys, uses, key, bytes, sprite, serial);
+    while (result == DISTURBED);
+    ag_rcu_leave();
+    return result == FOUND;
 }
 
 bool ag_keys_find(const ag_keys *keys, ag_uses *uses, const void *bytes, size_t size,
                   ag_sprite *sprite, uint64_t *serial)
 {
-    uint64_t hash = XXH3_64bits(bytes, size);
-    const ag_key *key;
-    ag_rcu_enter();
-    do {
-        const ag_key_table *table = atomic_load(&keys->table);
-        key = table ? newest_alive(table, uses, hash, bytes, size) : NULL;
-    } while (key && !ag_use_is_alive(ag_uses_touch(uses, key->sprite)));
-    if (key) {
-        *sprite = key->sprite;
-        *serial = key->serial;
-    }
-    ag_rcu_leave();
-    return key != NULL;
-}
-
-ag_key *ag_key_make(ag_heap *heap, const void *bytes, size_t size)
-{
-    ag_key *key = ag_alloc(heap, sizeof *key + size);
-    if (!key)
-        return NULL;
-    *key =
-        (ag_key){.relic.bytes = sizeof *key + size, .hash = XXH3_64bits(bytes, size), .size = size};
-    memcpy(key->bytes, bytes, size);
-    return key;
-}
-
-void ag_key_free(ag_heap *heap, ag_key *key)
-{
-    if (key)
-        ag_free(heap, key, key->relic.bytes);
-}
-
-static void retire(ag_keys *keys, ag_relic *relic)
-{
-    relic->stamp = ag_grace_stamp(&keys->grace);
-    *(keys->oldest_relic ? &keys->newest_relic->next : &keys->oldest_relic) = relic;
-    keys->newest_relic = relic;
-    keys->relic_bytes += relic->bytes;
-}
-
-static void free_relics(ag_keys *keys, uint64_t passed)
-{
-    while (keys->oldest_relic && keys->oldest_relic->stamp <= passed) {
-        ag_relic *relic = keys->oldest_relic;
-        keys->oldest_relic = relic->next;
-        keys->relic_bytes -= relic->bytes;
-        ag_free(keys->heap, relic, relic->bytes);
-    }
-}
-
-void ag_keys_collect(ag_keys *keys)
-{
-    free_relics(keys, ag_grace_passed(&keys->grace));
-}
-
-/* Returns whether it took a tombstone's place. */
-static bool put(ag_key_table *table, const ag_key *key)
-{
-    size_t at = key->hash;
-    const ag_key *there;
-    while ((there = read_cell(table, at)) && there != &tombstone)
-        at++;
-    write_cell(table, at, key);
-    return there != NULL;
-}
-
-static bool rebuild(ag_keys *keys, size_t count)
-{
-    size_t cells = 64;
-    while (cells < 3 * count)
-        cells *= 2;
-    size_t bytes = sizeof(ag_key_table) + cells * sizeof(ag_key *);
-    ag_key_table *old = atomic_load(&keys->table), *table = ag_alloc_zeroed(keys->heap, bytes);
-    if (!table)
+    if (!size || size > UINT32_MAX)
         return false;
-    table->relic.bytes = bytes;
-    table->mask = cells - 1;
-    for (size_t at = 0; old && at <= old->mask; at++) {
-        const ag_key *key = read_cell(old, at);
-        if (key && key != &tombstone)
-            put(table, key);
+    ag_key key = describe(bytes, size);
+    return find(keys, uses, &key, bytes, sprite, serial);
+}
+
+bool ag_key_find_same(const ag_keys *keys, ag_uses *uses, const ag_key *key, ag_sprite *sprite,
+                      uint64_t *serial)
+{
+    const void *bytes = key->size < LONG_KEY ? NULL : long_key_at(key->words[1])->bytes;
+    return key->size && find(keys, uses, key, bytes, sprite, serial);
+}
+
+/* ---- Growing and shrinking ---- */
+
+static void skip_to(ag_keys *keys, uint32_t bucket, key_link *link, uint32_t value)
+{
+    if (LOAD(link) == value)
+        return;
+    restart_finds(keys, bucket);
+    STORE(link, value);
+}
+
+/* The new bucket starts with all of its parent's chain. Then each skips the other's entries. */
+static void add_bucket(ag_keys *keys)
+{
+    uint32_t added = LOAD(&keys->bucket_count), bit = top_bit(added);
+    key_link *ends[2] = {head_of(keys, added - bit), head_of(keys, added)};
+    uint32_t link = LOAD(ends[0]);
+    STORE(ends[1], link);
+    STORE(&keys->bucket_count, added + 1);
+    while (link) {
+        key_entry *entry = entry_at(keys, link - 1);
+        key_link **end = &ends[(hash_of(entry) & bit) != 0];
+        skip_to(keys, added, *end, link);
+        *end = &entry->next;
+        link = LOAD(&entry->next);
     }
-    atomic_store(&keys->table, table);
-    keys->tombstones = 0;
-    if (old)
-        retire(keys, &old->relic);
-    return true;
+    skip_to(keys, added, ends[0], 0);
+    skip_to(keys, added, ends[1], 0);
+}
+
+/* Returns how many steps it was. A find that still comes to a bucket that was empty misses nothing
+ * that was there when it began. */
+static uint32_t drop_bucket(ag_keys *keys)
+{
+    uint32_t last = LOAD(&keys->bucket_count) - 1, chain = LOAD(head_of(keys, last));
+    if (chain)
+        STORE(link_to(keys, head_of(keys, last - top_bit(last)), 0), chain);
+    STORE(&keys->bucket_count, last);
+    if (!chain)
+        return 1;
+    restart_finds(keys, last);
+    return STEPS_IF_NOT_EMPTY;
 }
 
 bool ag_keys_reserve(ag_keys *keys, size_t count, ag_sprite sprite)
 {
-    const ag_key_table *table = atomic_load(&keys->table);
-    /* At most half full, since a find probes all the way to an empty cell. */
-    bool has_room = table && keys->count + keys->tombstones + count <= table->mask / 2;
-    return (has_room || rebuild(keys, keys->count + count)) &&
-           ag_chunks_reserve(&keys->by_slot, keys->heap, AG_SPRITE_SLOT(sprite) + 1,
-                             sizeof(ag_key *));
+    size_t wanted = AG_MIN(keys->count + count, AG_MAX_SPRITES);
+    for (uint32_t end; (end = ag_sparse_end(&keys->buckets)) < wanted;)
+        if (!ag_sparse_reserve(&keys->buckets, keys->heap, end, sizeof(key_link)))
+            return false;
+    if (!LOAD(&keys->bucket_count) && wanted)
+        STORE(&keys->bucket_count, LEAST_BUCKETS);
+    if (entry_at(keys, AG_SPRITE_SLOT(sprite)))
+        return true;
+    keys->entries.wants_sweep = true; /* the key may never come */
+    return ag_sparse_reserve(&keys->entries, keys->heap, AG_SPRITE_SLOT(sprite), sizeof(key_entry));
+}
+
+static void take_out(ag_keys *keys, uint32_t slot)
+{
+    key_entry *entry = entry_at(keys, slot);
+    uint32_t hash = hash_of(entry);
+    STORE(link_to(keys, head_for(keys, hash), slot + 1), LOAD(&entry->next));
+    restart_finds(keys, hash);
+    if (size_of(entry) == LONG_KEY) {
+        ag_retired_free(&keys->retired_keys, keys->heap, ag_grace_passed(&keys->grace),
+                        KEYS_A_FORGET);
+        ag_retired_add(&keys->retired_keys, &keys->grace,
+                       &long_key_at(LOAD(&entry->words[1]))->header);
+    }
+    STORE(&entry->generation_and_size, 0);
+    keys->count--;
+    if (!--ag_sparse_chunk_of(&keys->entries, slot)->used)
+        keys->entries.wants_sweep = true;
 }
 
 void ag_keys_forget(ag_keys *keys, ag_sprite sprite)
 {
-    if (AG_SPRITE_SLOT(sprite) >= ag_chunks_count(&keys->by_slot))
-        return;
-    ag_key *key = *key_of_slot(keys, sprite);
-    if (!key || key->sprite.bits != sprite.bits)
-        return;
-    ag_key_table *table = atomic_load(&keys->table);
-    size_t at = key->hash;
-    while (read_cell(table, at) != key)
-        at++;
-    write_cell(table, at, &tombstone);
-    keys->count--;
-    keys->tombstones++;
-    *key_of_slot(keys, sprite) = NULL;
-    retire(keys, &key->relic);
+    const key_entry *entry = entry_at(keys, AG_SPRITE_SLOT(sprite));
+    if (entry && size_of(entry) &&
+        LOAD(&entry->generation_and_size) >> SIZE_BITS == ag_sprite_generation(sprite))
+        take_out(keys, AG_SPRITE_SLOT(sprite));
 }
 
 void ag_keys_insert(ag_keys *keys, ag_key *key, ag_sprite sprite, uint64_t serial)
 {
+    uint32_t slot = AG_SPRITE_SLOT(sprite);
+    key_entry *entry = entry_at(keys, slot);
+    AG_ASSERT(entry && key->size);
     /* A slot can be reused before its last sprite's key has been forgotten. */
-    ag_key **own = key_of_slot(keys, sprite);
-    if (*own)
-        ag_keys_forget(keys, (*own)->sprite);
-    *own = key;
-    key->sprite = sprite;
-    key->serial = serial;
-    keys->tombstones -= put(atomic_load(&keys->table), key);
-    keys->count++;
+    if (size_of(entry))
+        take_out(keys, slot);
+    key_link *head = head_for(keys, key->hash);
+    STORE(&entry->next, LOAD(head));
+    STORE(&entry->generation_and_size,
+          ag_sprite_generation(sprite) << SIZE_BITS | size_in_entry(key->size));
+    STORE(&entry->serial, serial);
+    STORE(&entry->words[0], key->words[0]);
+    STORE(&entry->words[1], key->words[1]);
+    STORE(head, slot + 1);
+    key->size = 0;
+    ag_sparse_chunk_of(&keys->entries, slot)->used++;
+    AG_ASSERT(keys->count < ag_sparse_end(&keys->buckets));
+    if (++keys->count > LOAD(&keys->bucket_count))
+        add_bucket(keys);
+}
+
+/* ---- Giving memory back ---- */
+
+void ag_keys_collect(ag_keys *keys)
+{
+    uint64_t passed = ag_grace_passed(&keys->grace);
+    ag_retired_free(&keys->retired_keys, keys->heap, passed, KEYS_A_COLLECT);
+    ag_retired_free(&keys->retired_chunks, keys->heap, passed, CHUNKS_A_COLLECT);
+}
+
+size_t ag_keys_retired_bytes(const ag_keys *keys)
+{
+    const ag_retired *retired = &keys->retired_keys;
+    bool waits = retired->oldest && retired->newest->stamp > ag_grace_passed(&keys->grace);
+    return waits ? retired->bytes : 0;
+}
+
+static bool has_spare_buckets(const ag_keys *keys)
+{
+    return LOAD(&keys->bucket_count) > AG_MAX(LEAST_BUCKETS, 2 * keys->count);
+}
+
+static bool has_spare_bucket_chunk(const ag_keys *keys)
+{
+    return ag_sparse_end(&keys->buckets) >= LOAD(&keys->bucket_count) + AG_SPARSE_WIDTH;
+}
+
+static void retire_chunk(ag_keys *keys, ag_sparse *array, uint32_t index)
+{
+    ag_retired_add(&keys->retired_chunks, &keys->grace, ag_sparse_take(array, index));
+}
+
+static void shrink(ag_keys *keys)
+{
+    for (uint32_t steps = 0; steps < MERGE_STEPS && has_spare_buckets(keys);)
+        steps += drop_bucket(keys);
+    for (int left = CHUNKS_A_TRIM; left && has_spare_bucket_chunk(keys); left--)
+        retire_chunk(keys, &keys->buckets, ag_sparse_end(&keys->buckets) - 1);
+    uint32_t first;
+    for (int left = CHUNKS_A_TRIM; left && ag_sparse_sweep(&keys->entries, &first); left--) {
+        const ag_sparse_chunk *chunk = ag_sparse_chunk_of(&keys->entries, first);
+        if (chunk && !chunk->used)
+            retire_chunk(keys, &keys->entries, first);
+    }
+}
+
+static bool may_retire_chunks(const ag_keys *keys)
+{
+    return keys->retired_chunks.bytes < MOST_RETIRED_CHUNK_BYTES;
+}
+
+bool ag_keys_trim(ag_keys *keys)
+{
+    ag_keys_collect(keys);
+    if (may_retire_chunks(keys))
+        shrink(keys);
+    return has_spare_buckets(keys) || has_spare_bucket_chunk(keys) ||
+           ag_sparse_is_sweeping(&keys->entries) || keys->retired_keys.oldest ||
+           keys->retired_chunks.oldest;
+}
+
+bool ag_keys_trim_uses(ag_keys *keys, ag_uses *uses, const ag_handles *handles)
+{
+    return !may_retire_chunks(keys) ||
+           ag_uses_trim(uses, handles, CHUNKS_A_TRIM, &keys->retired_chunks, &keys->grace) ||
+           keys->retired_chunks.oldest;
 }
 
 void ag_keys_release(ag_keys *keys)
 {
-    for (uint32_t slot = 0; slot < ag_chunks_count(&keys->by_slot); slot++)
-        ag_key_free(keys->heap, *key_of_slot(keys, (ag_sprite){slot}));
-    ag_chunks_release(&keys->by_slot, keys->heap, sizeof(ag_key *));
-    free_relics(keys, UINT64_MAX);
-    ag_key_table *table = atomic_load(&keys->table);
-    if (table)
-        ag_free(keys->heap, table, table->relic.bytes);
+    for (uint32_t slot = 0; slot < ag_sparse_end(&keys->entries); slot++) {
+        const key_entry *entry = entry_at(keys, slot);
+        if (entry && size_of(entry) == LONG_KEY) {
+            long_key *copy = long_key_at(LOAD(&entry->words[1]));
+            ag_free(keys->heap, copy, copy->header.bytes);
+        }
+    }
+    ag_sparse_release(&keys->entries, keys->heap);
+    ag_sparse_release(&keys->buckets, keys->heap);
+    ag_retired_free(&keys->retired_keys, keys->heap, UINT64_MAX, SIZE_MAX);
+    ag_retired_free(&keys->retired_chunks, keys->heap, UINT64_MAX, SIZE_MAX);
+}
+
+/* ---- Validating ---- */
+
+static const char *validate_chains(const ag_keys *keys)
+{
+    uint32_t bucket_count = LOAD(&keys->bucket_count), linked = 0;
+    AG_VERIFY(keys->count <= bucket_count && bucket_count <= ag_sparse_end(&keys->buckets));
+    for (uint32_t bucket = 0; bucket < bucket_count; bucket++) {
+        AG_VERIFY(head_of(keys, bucket));
+        for (uint32_t link = LOAD(head_of(keys, bucket)); link;) {
+            const key_entry *entry = entry_at(keys, link - 1);
+            AG_VERIFY(entry && size_of(entry));
+            AG_VERIFY(bucket_of(hash_of(entry), bucket_count) == bucket);
+            AG_VERIFY(linked < keys->count);
+            linked++;
+            link = LOAD(&entry->next);
+        }
+    }
+    AG_VERIFY(linked == keys->count);
+    return NULL;
+}
+
+static const char *validate_entries(const ag_keys *keys)
+{
+    uint32_t total = 0;
+    for (uint32_t first = 0; first < ag_sparse_end(&keys->entries); first += AG_SPARSE_WIDTH) {
+        const ag_sparse_chunk *chunk = ag_sparse_chunk_of(&keys->entries, first);
+        uint32_t used = 0;
+        for (uint32_t at = 0; chunk && at < AG_SPARSE_WIDTH; at++)
+            used += size_of(entry_at(keys, first + at)) != 0;
+        AG_VERIFY(!chunk || chunk->used == used);
+        total += used;
+    }
+    AG_VERIFY(total == keys->count);
+    return NULL;
+}
+
+const char *ag_keys_validate(const ag_keys *keys)
+{
+    AG_VERIFY_PART(validate_chains(keys));
+    AG_VERIFY_PART(validate_entries(keys));
+    AG_VERIFY_PART(ag_retired_validate(&keys->retired_keys));
+    return ag_retired_validate(&keys->retired_chunks);
 }

@@ -1,79 +1,123 @@
-/* Every access is sequentially consistent, so a thread that reads "visible" here then finds the
- * sprite in the newest snapshot. */
+/* A word is only ever reached inside a read section, since a trim may take its chunk away. */
 #include "cache/uses.h"
 
-enum { STANDING_SHIFT = 32, GENERATION_SHIFT = 40 };
+#include "base/assert.h"
 
-static _Atomic(ag_use) *word_at(const ag_uses *uses, uint32_t slot)
+typedef _Atomic(ag_use) use_word;
+
+/* A word is wound forward once in AG_MAX_SPRITES ticks, and must not look newer than the frame by
+ * then; see ag_use_age(). */
+_Static_assert(AG_USE_OLDEST + 2 * AG_MAX_SPRITES < AG_USE_FRAME / 4 * 3, "ages never wrap");
+
+static inline use_word *word_at(const ag_uses *uses, uint32_t slot)
 {
-    return ag_chunks_at(&uses->words, slot, sizeof(ag_use));
+    return ag_sparse_at(&uses->words, slot, sizeof(ag_use));
 }
 
-static bool belongs_to(const ag_uses *uses, ag_use use, ag_sprite sprite)
+/* [use] Words are written with release and read with acquire. Without that a thread could read
+ * "visible" here, and then miss the sprite in the newest snapshot. Nothing needs more: a use and an
+ * eviction race for one word, whose changes have one order. */
+static inline ag_use load(const use_word *word)
 {
-    return use && use >> GENERATION_SHIFT == (sprite.bits ^ uses->tag_bits) >> AG_SLOT_BITS;
+    return word ? atomic_load_explicit(word, memory_order_acquire) : 0;
+}
+
+static inline bool replace(use_word *word, ag_use seen, ag_use wanted)
+{
+    /* [use] */
+    return atomic_compare_exchange_strong_explicit(word, &seen, wanted, memory_order_acq_rel,
+                                                   memory_order_acquire);
+}
+
+static inline ag_use load_own(const ag_uses *uses, const use_word *word, ag_sprite sprite)
+{
+    ag_use use = load(word);
+    bool own = use >> AG_USE_GENERATION_SHIFT == (sprite.bits ^ uses->tag_bits) >> AG_SLOT_BITS;
+    return own ? use : 0;
+}
+
+static inline ag_use used_in(ag_use use, uint64_t frame)
+{
+    return (use & ~AG_USE_FRAME) | (frame & AG_USE_FRAME);
 }
 
 bool ag_uses_reserve(ag_uses *uses, ag_heap *heap, ag_sprite sprite)
 {
-    return ag_chunks_reserve(&uses->words, heap, AG_SPRITE_SLOT(sprite) + 1, sizeof(ag_use));
+    return ag_sparse_reserve(&uses->words, heap, AG_SPRITE_SLOT(sprite), sizeof(ag_use));
 }
 
 void ag_uses_start(ag_uses *uses, ag_sprite sprite, ag_use flags)
 {
-    atomic_store(word_at(uses, AG_SPRITE_SLOT(sprite)),
-                 (ag_use)ag_sprite_generation(sprite) << GENERATION_SHIFT |
-                     (ag_use)AG_PENDING << STANDING_SHIFT | flags |
-                     (atomic_load(&uses->frame) & AG_USE_FRAME));
+    use_word *word = word_at(uses, AG_SPRITE_SLOT(sprite));
+    AG_ASSERT(word && load(word) >> AG_USE_GENERATION_SHIFT < ag_sprite_generation(sprite));
+    ag_use use = (ag_use)ag_sprite_generation(sprite) << AG_USE_GENERATION_SHIFT |
+                 (ag_use)AG_PENDING << AG_USE_STANDING_SHIFT | flags;
+    /* [use] */
+    atomic_store_explicit(word, used_in(use, atomic_load(&uses->frame)), memory_order_release);
 }
 
 void ag_uses_release(ag_uses *uses, ag_heap *heap)
 {
-    ag_chunks_release(&uses->words, heap, sizeof(ag_use));
+    ag_sparse_release(&uses->words, heap);
 }
 
 uint32_t ag_uses_slot_count(const ag_uses *uses)
 {
-    return ag_chunks_count(&uses->words);
+    return ag_sparse_end(&uses->words);
+}
+
+ag_use ag_uses_read_slot_in_section(const ag_uses *uses, uint32_t slot, ag_sprite *sprite)
+{
+    ag_use use = load(word_at(uses, slot));
+    *sprite = ag_sprite_from(uses->tag_bits, (uint32_t)(use >> AG_USE_GENERATION_SHIFT), slot);
+    return use;
 }
 
 ag_use ag_uses_read_slot(const ag_uses *uses, uint32_t slot, ag_sprite *sprite)
 {
-    ag_use use = atomic_load(word_at(uses, slot));
-    *sprite = ag_sprite_from(uses->tag_bits, (uint32_t)(use >> GENERATION_SHIFT), slot);
+    ag_rcu_enter();
+    ag_use use = ag_uses_read_slot_in_section(uses, slot, sprite);
+    ag_rcu_leave();
     return use;
 }
 
 ag_use ag_uses_read(const ag_uses *uses, ag_sprite sprite)
 {
-    if (AG_SPRITE_SLOT(sprite) >= ag_uses_slot_count(uses))
-        return 0;
-    ag_use use = atomic_load(word_at(uses, AG_SPRITE_SLOT(sprite)));
-    return belongs_to(uses, use, sprite) ? use : 0;
+    ag_rcu_enter();
+    ag_use use = load_own(uses, word_at(uses, AG_SPRITE_SLOT(sprite)), sprite);
+    ag_rcu_leave();
+    return use;
 }
 
-static bool replace(ag_uses *uses, ag_sprite sprite, ag_use seen, ag_use wanted)
+ag_use ag_uses_touch_in_section(ag_uses *uses, ag_sprite sprite)
 {
-    return atomic_compare_exchange_strong(word_at(uses, AG_SPRITE_SLOT(sprite)), &seen, wanted);
-}
-
-ag_use ag_uses_touch(ag_uses *uses, ag_sprite sprite)
-{
+    use_word *word = word_at(uses, AG_SPRITE_SLOT(sprite));
     for (;;) {
         uint64_t frame = atomic_load(&uses->frame);
-        ag_use use = ag_uses_read(uses, sprite);
+        ag_use use = load_own(uses, word, sprite);
         if (!(use & AG_USE_EVICTABLE) || !ag_use_age(use, frame) ||
-            replace(uses, sprite, use, (use & ~AG_USE_FRAME) | (frame & AG_USE_FRAME)))
+            replace(word, use, used_in(use, frame)))
             return use;
     }
 }
 
+ag_use ag_uses_touch(ag_uses *uses, ag_sprite sprite)
+{
+    ag_rcu_enter();
+    ag_use use = ag_uses_touch_in_section(uses, sprite);
+    ag_rcu_leave();
+    return use;
+}
+
 static void set_bits(ag_uses *uses, ag_sprite sprite, ag_use mask, ag_use bits)
 {
+    ag_rcu_enter();
+    use_word *word = word_at(uses, AG_SPRITE_SLOT(sprite));
     ag_use use;
     do
-        use = ag_uses_read(uses, sprite);
-    while (use && (use & mask) != bits && !replace(uses, sprite, use, (use & ~mask) | bits));
+        use = load_own(uses, word, sprite);
+    while (use && (use & mask) != bits && !replace(word, use, (use & ~mask) | bits));
+    ag_rcu_leave();
 }
 
 void ag_uses_set_flag(ag_uses *uses, ag_sprite sprite, ag_use flag, bool on)
@@ -83,10 +127,68 @@ void ag_uses_set_flag(ag_uses *uses, ag_sprite sprite, ag_use flag, bool on)
 
 void ag_uses_set_standing(ag_uses *uses, ag_sprite sprite, ag_status standing)
 {
-    set_bits(uses, sprite, (ag_use)UINT8_MAX << STANDING_SHIFT, (ag_use)standing << STANDING_SHIFT);
+    AG_ASSERT(standing <= UINT8_MAX);
+    set_bits(uses, sprite, (ag_use)UINT8_MAX << AG_USE_STANDING_SHIFT,
+             (ag_use)standing << AG_USE_STANDING_SHIFT);
 }
 
 bool ag_uses_claim(ag_uses *uses, ag_sprite sprite, ag_use seen)
 {
-    return replace(uses, sprite, seen, seen | AG_USE_LEAVING);
+    ag_rcu_enter();
+    use_word *word = word_at(uses, AG_SPRITE_SLOT(sprite));
+    bool claimed = word && replace(word, seen, seen | AG_USE_LEAVING);
+    ag_rcu_leave();
+    return claimed;
+}
+
+/* Each tick looks at one slot, and winds its word forward if it is older than AG_USE_OLDEST. */
+void ag_uses_tick(ag_uses *uses)
+{
+    uint64_t frame = atomic_fetch_add(&uses->frame, 1) + 1;
+    uint32_t slot = (uint32_t)(frame % AG_MAX_SPRITES);
+    if (slot >= ag_uses_slot_count(uses))
+        return;
+    ag_rcu_enter();
+    use_word *word = word_at(uses, slot);
+    ag_use use;
+    do
+        use = load(word);
+    while (use && ag_use_age(use, frame) > AG_USE_OLDEST &&
+           !replace(word, use, used_in(use, frame - AG_USE_OLDEST)));
+    ag_rcu_leave();
+}
+
+/* The word of a failed add still says why. One that is leaving may come back while its handle
+ * lives, and a handle without a word is about to get one. */
+static bool has_nothing_to_tell(const ag_uses *uses, const ag_handles *handles, uint32_t first)
+{
+    const use_word *words = word_at(uses, first);
+    for (uint32_t at = 0; at < AG_SPARSE_WIDTH; at++)
+        if (ag_use_standing(load(&words[at])) != AG_STALE_HANDLE)
+            return false;
+    return !ag_handles_any_alive(handles, first, AG_SPARSE_WIDTH);
+}
+
+bool ag_uses_trim(ag_uses *uses, const ag_handles *handles, uint32_t chunks, ag_retired *retired,
+                  ag_grace *grace)
+{
+    uint64_t recyclings = ag_handles_recyclings(handles);
+    uses->words.wants_sweep |= recyclings != uses->recyclings_seen;
+    uses->recyclings_seen = recyclings;
+    for (uint32_t first; chunks && ag_sparse_sweep(&uses->words, &first); chunks--)
+        if (word_at(uses, first) && has_nothing_to_tell(uses, handles, first))
+            ag_retired_add(retired, grace, ag_sparse_take(&uses->words, first));
+    return ag_sparse_is_sweeping(&uses->words);
+}
+
+const char *ag_uses_validate(const ag_uses *uses)
+{
+    for (uint32_t slot = 0; slot < ag_uses_slot_count(uses); slot++) {
+        ag_use use = load(word_at(uses, slot));
+        /* Read after the word, so that no use can be newer. */
+        uint64_t age = (atomic_load(&uses->frame) - use) & AG_USE_FRAME;
+        AG_VERIFY(!use || use >> AG_USE_GENERATION_SHIFT);
+        AG_VERIFY(!use || age <= AG_USE_OLDEST + 2 * AG_MAX_SPRITES);
+    }
+    return NULL;
 }

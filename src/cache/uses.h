@@ -6,6 +6,7 @@
 #ifndef AG_CACHE_USES_H
 #define AG_CACHE_USES_H
 
+#include "cache/sparse.h"
 #include "mapping/handles.h"
 
 /* From the lowest bit: 28 of frame, 4 of flags, 8 of standing, 24 of generation. */
@@ -17,10 +18,17 @@ typedef uint64_t ag_use;
 #define AG_USE_LEAVING ((ag_use)1 << 30)  /* a remove was accepted, or it is being evicted */
 #define AG_USE_RECORDED ((ag_use)1 << 31) /* the trace has it as added */
 
+/* An age is exact up to here. A greater one reads as at least this, however long ago it was. */
+#define AG_USE_OLDEST (UINT32_C(1) << 27)
+
+enum { AG_USE_STANDING_SHIFT = 32, AG_USE_GENERATION_SHIFT = 40 };
+
+/* All zeros, and the tag, to start with. */
 typedef struct ag_uses {
-    ag_chunks words;
+    ag_sparse words;
     uint64_t tag_bits;
-    _Atomic(uint64_t) frame;
+    _Atomic(uint64_t) frame; /* only ag_uses_tick() changes it */
+    uint64_t recyclings_seen;
 } ag_uses;
 
 /* One thread at a time makes room for a handle, and then starts it, pending and used just now. */
@@ -28,12 +36,26 @@ bool ag_uses_reserve(ag_uses *uses, ag_heap *heap, ag_sprite sprite);
 void ag_uses_start(ag_uses *uses, ag_sprite sprite, ag_use flags);
 void ag_uses_release(ag_uses *uses, ag_heap *heap);
 
+/* Looks at up to `chunks` chunks of words, and retires those that have nothing left to tell.
+ * Returns whether more is left. Never during a reserve and its start. */
+bool ag_uses_trim(ag_uses *uses, const ag_handles *handles, uint32_t chunks, ag_retired *retired,
+                  ag_grace *grace);
+/* NULL, or what is wrong. Never during a trim. */
+const char *ag_uses_validate(const ag_uses *uses);
+
+/* Begins the next frame. */
+void ag_uses_tick(ag_uses *uses);
+
+/* No later slot has a word. A trim lowers it. */
 uint32_t ag_uses_slot_count(const ag_uses *uses);
-/* The slot's word, and whose it is; 0 if it never had a sprite. */
+/* The slot's word, and whose it is; 0 if it never had a sprite, or has been trimmed. */
 ag_use ag_uses_read_slot(const ag_uses *uses, uint32_t slot, ag_sprite *sprite);
 /* 0 if the word is another sprite's. */
 ag_use ag_uses_read(const ag_uses *uses, ag_sprite sprite);
 ag_use ag_uses_touch(ag_uses *uses, ag_sprite sprite);
+/* For a caller that is in a read section already. */
+ag_use ag_uses_touch_in_section(ag_uses *uses, ag_sprite sprite);
+ag_use ag_uses_read_slot_in_section(const ag_uses *uses, uint32_t slot, ag_sprite *sprite);
 
 /* These do nothing if the word is another sprite's. */
 void ag_uses_set_flag(ag_uses *uses, ag_sprite sprite, ag_use flag, bool on);
@@ -44,7 +66,8 @@ bool ag_uses_claim(ag_uses *uses, ag_sprite sprite, ag_use seen);
 /* AG_OK if visible, AG_PENDING, AG_DEVICE_LOST, AG_STALE_HANDLE, or why its add failed. */
 static inline ag_status ag_use_standing(ag_use use)
 {
-    return !use || use & AG_USE_LEAVING ? AG_STALE_HANDLE : (ag_status)(uint8_t)(use >> 32);
+    return !use || use & AG_USE_LEAVING ? AG_STALE_HANDLE
+                                        : (ag_status)(uint8_t)(use >> AG_USE_STANDING_SHIFT);
 }
 
 static inline bool ag_use_is_alive(ag_use use)
@@ -62,7 +85,7 @@ static inline bool ag_use_may_be_evicted(ag_use use)
 static inline uint32_t ag_use_age(ag_use use, uint64_t frame)
 {
     uint32_t age = (uint32_t)((frame - use) & AG_USE_FRAME);
-    return age > AG_USE_FRAME / 16 * 15 ? 0 : age;
+    return age > AG_USE_FRAME / 4 * 3 ? 0 : age;
 }
 
 #endif

@@ -215,7 +215,7 @@ static ag_atlas_stats gather_stats(ag_atlas *atlas)
     ag_mutex_lock(&atlas->ledger.lock);
     stats.queued_changes = atlas->ledger.queued_changes;
     stats.queued_bytes = atlas->ledger.queued_bytes;
-    stats.retired_bytes = gate.retired_bytes + atlas->keys.relic_bytes;
+    stats.retired_bytes = gate.retired_bytes + ag_keys_retired_bytes(&atlas->keys);
     ag_mutex_unlock(&atlas->ledger.lock);
     return stats;
 }

@@ -205,7 +205,7 @@ ag_status ag_atlas_flush(ag_atlas *atlas, ag_miss *misses, size_t *miss_count)
 
 void ag_atlas_tick(ag_atlas *atlas)
 {
-    atlas->uses.frame++;
+    ag_uses_tick(&atlas->uses);
     ag_summon_owner(atlas);
 }
 

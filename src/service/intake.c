@@ -92,6 +92,8 @@ static void catch_up_with_ticks(ag_atlas *atlas)
         return;
     ag_mutex_lock(&atlas->ledger.lock);
     owner->frame = atlas->uses.frame;
+    ag_keys_trim(&atlas->keys);
+    ag_keys_trim_uses(&atlas->keys, &atlas->uses, &atlas->mapping->handles);
     ag_mutex_unlock(&atlas->ledger.lock);
     owner->room_changed = true;
 }

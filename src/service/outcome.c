@@ -141,7 +141,7 @@ void ag_update_ledger(ag_atlas *atlas)
         ledger->queued_bytes -= request->bytes;
     }
     ag_keys_collect(&atlas->keys);
-    uint64_t retired_bytes = atlas->mapping->retired_bytes + atlas->keys.relic_bytes;
+    uint64_t retired_bytes = atlas->mapping->retired_bytes + ag_keys_retired_bytes(&atlas->keys);
     bool changed = owner->concluded || owner->spent || retired_bytes < ledger->retired_bytes ||
                    ag_device_is_lost(atlas);
     ledger->retired_bytes = retired_bytes;

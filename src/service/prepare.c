@@ -124,11 +124,9 @@ static bool prepare_upload(ag_atlas *atlas, ag_item *item, const ag_sprite_desc 
     request->area += ag_rect_area(region);
     if (desc->flags & AG_SPRITE_WAIT_FOR_ROOM)
         request->waits_for_room = true;
-    if (item->kind == AG_ITEM_ADD && desc->key_size) {
-        item->key = ag_key_make(&atlas->heap, desc->key, desc->key_size);
-        if (!item->key)
-            return false;
-    }
+    if (item->kind == AG_ITEM_ADD && desc->key_size &&
+        !ag_key_make(&atlas->heap, desc->key, desc->key_size, &item->key))
+        return false;
     return ag_upload_init(&item->upload, &atlas->heap, &atlas->rules, desc) == AG_OK;
 }
 

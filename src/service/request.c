@@ -31,7 +31,7 @@ void ag_request_free(ag_request *request, ag_heap *heap)
 {
     ag_request_drop_pixels(request, heap);
     AG_EACH_ITEM(item, request)
-        ag_key_free(heap, item->key);
+        ag_key_free(heap, &item->key);
     ag_free(heap, request, request_bytes(request->count));
 }
 

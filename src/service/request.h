@@ -23,7 +23,7 @@ typedef struct ag_item {
     ag_item_kind kind;
     uint32_t flags; /* AG_SPRITE_... */
     uint64_t user_data;
-    ag_key *key; /* until the table of keys takes it over */
+    ag_key key; /* until the table of keys takes it over */
     ag_upload upload;
     uint32_t width, height; /* of its region, unturned; 0 if it has no area */
     ag_layout_spot spot;

@@ -52,7 +52,7 @@ static ag_status make_handle(ag_atlas *atlas, ag_item *item)
         ag_uses_reserve(&atlas->uses, &atlas->heap, item->sprite) &&
         ag_chunks_reserve(&atlas->last_items, &atlas->heap, AG_SPRITE_SLOT(item->sprite) + 1,
                           sizeof(ag_item *)) &&
-        (!item->key || ag_keys_reserve(&atlas->keys, item->request->count, item->sprite));
+        (!item->key.size || ag_keys_reserve(&atlas->keys, item->request->count, item->sprite));
     return reserved ? AG_OK : AG_OUT_OF_MEMORY;
 }
 
@@ -76,7 +76,7 @@ static ag_status reserve(ag_atlas *atlas, ag_request *request)
 
 static bool find_key(ag_atlas *atlas, const ag_key *key, ag_sprite *sprite, ag_serial *serial)
 {
-    return key && ag_keys_find(&atlas->keys, &atlas->uses, key->bytes, key->size, sprite, serial);
+    return ag_key_find_same(&atlas->keys, &atlas->uses, key, sprite, serial);
 }
 
 static void start_sprite(ag_atlas *atlas, ag_item *item)
@@ -84,7 +84,7 @@ static void start_sprite(ag_atlas *atlas, ag_item *item)
     ag_request *request = item->request;
     ag_sprite made = item->sprite;
     ag_serial unused;
-    if (find_key(atlas, item->key, &item->sprite, &unused)) {
+    if (find_key(atlas, &item->key, &item->sprite, &unused)) {
         ag_gate_drop_sprite(atlas->gate, made);
         request->area -= (uint64_t)item->width * item->height;
         item->kind = AG_ITEM_NOTHING;
@@ -94,9 +94,8 @@ static void start_sprite(ag_atlas *atlas, ag_item *item)
     ag_uses_start(&atlas->uses, made,
                   (item->flags & AG_SPRITE_EVICTABLE ? AG_USE_EVICTABLE : 0) |
                       (item->flags & AG_SPRITE_PINNED ? AG_USE_PINNED : 0));
-    if (item->key)
-        ag_keys_insert(&atlas->keys, item->key, made, request->serial);
-    item->key = NULL;
+    if (item->key.size)
+        ag_keys_insert(&atlas->keys, &item->key, made, request->serial);
 }
 
 /* Removes come first, so that a group can give a removed sprite's key to a new one. */
@@ -129,7 +128,7 @@ static ag_status submit(ag_atlas *atlas, ag_request *request, ag_change *changes
     ag_status status = AG_OK;
     ag_mutex_lock(&atlas->ledger.lock);
     bool found = request->count == 1 && changes &&
-                 find_key(atlas, request->items[0].key, &changes[0].sprite, serial);
+                 find_key(atlas, &request->items[0].key, &changes[0].sprite, serial);
     if (!found)
         status = reserve(atlas, request);
     *queued = !found && status == AG_OK;
