@@ -22,8 +22,7 @@ commit_after_a_failed_copy() {
 }
 
 skip_the_grace_period() {
-    replace src/mapping/collect.c 'if (snapshot->epoch >= passed)
-            break;' '(void)passed;'
+    replace src/mapping/collect.c 'snapshot_at(oldest)->epoch >= passed' '(passed && false)'
     test_fails no_reuse_before_a_grace_period
     stress_fails gate
 }
@@ -34,13 +33,13 @@ skip_the_wait_for_readers() {
 }
 
 ignore_held_snapshots() {
-    replace src/mapping/collect.c 'if (is_held(snapshot)) {' 'if (false) {'
+    replace src/mapping/collect.c 'if (is_held(snapshot))' 'if (false)'
     test_fails no_reuse_while_an_older_snapshot_shows_it
     stress_fails gpu
 }
 
 free_a_region_that_an_older_snapshot_shows() {
-    replace src/gate/gate.c 'if (heir && region->born <= heir->epoch)' 'if (false)'
+    replace src/gate/freeing.c 'if (older && region->born <= older->epoch)' 'if (false)'
     test_fails no_reuse_while_an_older_snapshot_shows_it
     stress_fails cpu
 }

@@ -1,4 +1,4 @@
-/* A gate's own life, its pages and handles, reclamation and statistics. */
+/* A gate's own life, its pages, handles and statistics. */
 #include "base/desc.h"
 #include "gate/state.h"
 
@@ -74,11 +74,12 @@ ag_status ag_gate_open_page(ag_gate *gate, uint32_t width, uint32_t height, ag_p
         return AG_REFUSE(&gate->logger, AG_LIMIT, "a page of %ux%u is past AG_MAX_PAGE_SIDE", width,
                          height);
     ag_page next;
-    if (ag_regions_next_page(&gate->regions, width, height, &next) != AG_OK)
+    uint32_t entry;
+    if (ag_regions_next_page(&gate->regions, width, height, &next, &entry) != AG_OK)
         return AG_REFUSE(&gate->logger, AG_LIMIT, "no more pages can be opened");
-    ag_status status = ag_mapping_describe_page(&gate->mapping, next);
+    ag_status status = ag_mapping_describe_page(&gate->mapping, entry + 1, next);
     if (status == AG_OK)
-        status = ag_regions_open_page(&gate->regions, next);
+        status = ag_regions_open_page(&gate->regions, next, entry);
     if (status == AG_OK)
         *page = next;
     return status;
@@ -95,51 +96,33 @@ ag_status ag_gate_close_page(ag_gate *gate, uint32_t page_id)
     return AG_OK;
 }
 
-ag_status ag_gate_make_sprite(ag_gate *gate, ag_sprite *sprite)
+ag_status ag_gate_replace_page(ag_gate *gate, uint32_t old_id, uint32_t new_id)
 {
-    return gate && sprite ? ag_handles_make(&gate->mapping.handles, sprite) : AG_BAD_ARGUMENT;
-}
-
-ag_status ag_gate_reclaim(ag_gate *gate)
-{
-    if (!gate)
-        return AG_BAD_ARGUMENT;
-    if (ag_rcu_inside())
-        return AG_REFUSE(&gate->logger, AG_WOULD_DEADLOCK, "cannot reclaim inside a read section");
-    ag_grace *grace = &gate->mapping.grace;
-    uint64_t stamp = ag_grace_newest(grace);
-    if (ag_grace_passed(grace) < stamp) {
-        ag_rcu_synchronize();
-        ag_grace_pass(grace, stamp);
-    }
+    ag_regions *regions = &gate->regions;
+    ag_gate_page *old = ag_regions_find_page(regions, old_id);
+    ag_gate_page *fresh = ag_regions_find_page(regions, new_id);
+    if (!old || !fresh)
+        return AG_REFUSE(&gate->logger, AG_STALE_HANDLE, "page %u is not open",
+                         old ? new_id : old_id);
+    if (fresh == old || fresh->regions)
+        return AG_REFUSE(&gate->logger, AG_OVERLAP, "page %u is not another, empty page", new_id);
+    if (!ag_regions_lie_within(regions, old, fresh->page))
+        return AG_REFUSE(&gate->logger, AG_BAD_RECT, "a region of page %u lies outside page %u",
+                         old_id, new_id);
+    ag_snapshot *last = ag_mapping_newest(&gate->mapping);
+    if (!ag_regions_make_spare(regions) ||
+        ag_mapping_replace_page(&gate->mapping, ag_page_entry(regions, old) + 1, fresh->page) !=
+            AG_OK)
+        return AG_OUT_OF_MEMORY;
+    ag_gate_scrap_draft(gate);
+    fresh->first_shown = old->first_shown ? last->epoch + 1 : 0;
+    last->dead_regions = ag_regions_replace_page(regions, old, fresh);
     return AG_OK;
 }
 
-static void bequeath_regions(void *user, ag_region_id id, ag_snapshot *heir)
+ag_status ag_gate_make_sprite(ag_gate *gate, ag_sprite *sprite)
 {
-    ag_regions *regions = user;
-    while (id) {
-        ag_region *region = ag_region_at(regions, id);
-        ag_region_id next = region->next;
-        if (heir && region->born <= heir->epoch) {
-            region->next = heir->dead_regions;
-            heir->dead_regions = id;
-        } else {
-            ag_regions_abandon(regions, id);
-        }
-        id = next;
-    }
-}
-
-size_t ag_gate_take_freed(ag_gate *gate, ag_freed *freed, size_t capacity)
-{
-    gate->holders_keep_snapshots =
-        ag_mapping_collect(&gate->mapping, bequeath_regions, &gate->regions);
-    size_t count = 0;
-    while (count < capacity && (ag_regions_take_region(&gate->regions, &freed[count]) ||
-                                ag_regions_take_page(&gate->regions, &freed[count])))
-        count++;
-    return count;
+    return gate && sprite ? ag_handles_make(&gate->mapping.handles, sprite) : AG_BAD_ARGUMENT;
 }
 
 ag_status ag_gate_get_stats(const ag_gate *gate, ag_gate_stats *stats)

@@ -3,6 +3,8 @@
  * one cell further up and to the left on each level, and inserting allocates nothing. */
 #include "gate/grid.h"
 
+#include <string.h>
+
 enum { FINEST_CELL_SHIFT = 5 };
 
 _Static_assert(1u << (FINEST_CELL_SHIFT + AG_GRID_LEVELS - 1) == AG_MAX_PAGE_SIDE,
@@ -25,6 +27,22 @@ void ag_grid_release(ag_gate_page *page, ag_heap *heap)
 {
     ag_free(heap, page->cells, page->cell_count * sizeof *page->cells);
     page->cells = NULL;
+}
+
+void ag_grid_copy(ag_gate_page *to, const ag_gate_page *from)
+{
+    uint32_t height = AG_MIN(to->page.height, from->page.height);
+    for (uint32_t level = 0; level < AG_GRID_LEVELS; level++) {
+        const ag_grid_level *source = &from->levels[level];
+        ag_grid_level *grid = &to->levels[level];
+        grid->widest = source->widest;
+        grid->tallest = source->tallest;
+        uint32_t rows = grid->widest ? ag_divide_up(height, 1u << (FINEST_CELL_SHIFT + level)) : 0;
+        for (uint32_t row = 0; row < rows; row++)
+            memcpy(&to->cells[grid->first_cell + row * grid->columns],
+                   &from->cells[source->first_cell + row * source->columns],
+                   AG_MIN(grid->columns, source->columns) * sizeof *to->cells);
+    }
 }
 
 static uint32_t level_for(ag_box box)

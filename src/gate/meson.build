@@ -1,4 +1,5 @@
 core_sources += files(
+  'freeing.c',
   'gate.c',
   'grid.c',
   'owner.c',
@@ -7,4 +8,5 @@ core_sources += files(
   'regions.c',
   'tickets.c',
   'transaction.c',
+  'validate.c',
 )

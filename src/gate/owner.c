@@ -45,9 +45,9 @@ ag_gate_areas ag_gate_get_areas(const ag_gate *gate)
                                area[AG_REGION_RETURNED]};
 }
 
-bool ag_gate_waits_for_holders(const ag_gate *gate)
+uint32_t ag_gate_visible_sprites(const ag_gate *gate)
 {
-    return gate->holders_keep_snapshots;
+    return gate->visible_sprites;
 }
 
 void ag_gate_discard_page(ag_gate *gate, uint32_t page_id)
@@ -90,7 +90,7 @@ ag_status ag_gate_hide_all(ag_gate *gate)
         line->user_data = record->user_data;
         ag_commit_need_slot(&lines->need, slot);
     }
-    ag_status status = ag_mapping_promise(&gate->mapping, &lines->need);
+    ag_status status = ag_mapping_reserve(&gate->mapping, &lines->need);
     if (status == AG_OK)
         ag_gate_publish(gate, lines);
     ag_tickets_discard(&gate->tickets, lines);

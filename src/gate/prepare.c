@@ -107,7 +107,7 @@ static ag_status fill(ag_gate *gate, ag_ticket_state *ticket, const ag_entry *en
                              entries[at].sprite.bits,
                              added.reason ? added.reason : ag_status_text(added.status));
     }
-    return ag_mapping_promise(&gate->mapping, &ticket->need);
+    return ag_mapping_reserve(&gate->mapping, &ticket->need);
 }
 
 ag_status ag_gate_prepare(ag_gate *gate, const ag_entry *entries, size_t count,

@@ -76,6 +76,8 @@ static void change_region(ag_gate *gate, const ag_line *line, ag_snapshot *last)
         ag_region *shown = ag_region_at(&gate->regions, slot->region);
         ag_region_set_state(&gate->regions, shown, AG_REGION_LIVE);
         shown->born = last->epoch + 1;
+        ag_gate_page *page = &gate->regions.pages[shown->page];
+        page->first_shown = AG_OR(page->first_shown, shown->born);
     }
 }
 
@@ -122,7 +124,7 @@ void ag_gate_publish(ag_gate *gate, const ag_ticket_state *ticket)
     if (!drafted_ahead)
         ag_gate_scrap_draft(gate);
     gate->ahead.ticket = NULL;
-    ag_mapping_withdraw(&gate->mapping, &ticket->need);
+    ag_mapping_unreserve(&gate->mapping, &ticket->need);
     gate->visible_sprites += (uint32_t)draft.sprites_gained;
     for (const ag_line *line = ticket->lines; line < ticket->lines + ticket->count; line++)
         if (!line->withdrawn)

@@ -29,7 +29,7 @@ typedef struct ag_region {
     uint32_t tag;
     ag_region_id next;         /* in a snapshot's dead, among the returned, or among spare ids */
     ag_region_id next_in_cell; /* see grid.c */
-    uint32_t page : 12;        /* index */
+    uint32_t page : 12;        /* its entry in `pages` */
     uint32_t state : 3;
     uint32_t copy_in : 1; /* copies that have not been reported */
     uint32_t copies_out : 16;
@@ -41,10 +41,11 @@ typedef struct ag_grid_level {
 } ag_grid_level;
 
 typedef struct ag_gate_page {
-    ag_page page; /* its id is 0 while the index is free */
+    ag_page page;         /* a free entry has the id 0, and keeps its index */
+    uint64_t first_shown; /* an epoch, or 0 */
     uint32_t regions;
     bool closed;
-    uint32_t next_by_id, next_returned; /* index plus one, or 0 */
+    uint16_t next_by_id, next_returned; /* entry plus one, or 0 */
     ag_region_id *cells;
     uint32_t cell_count;
     ag_grid_level levels[AG_GRID_LEVELS];
@@ -57,8 +58,9 @@ typedef struct ag_regions {
     ag_region_id last_used, first_spare, first_returned;
     ag_gate_page *pages;
     size_t page_capacity;
-    uint32_t page_count, last_page_id, first_returned_page;
-    uint16_t pages_by_id[AG_PAGE_BUCKETS];
+    uint32_t page_entries; /* in use or free; their indices are the numbers below this */
+    uint32_t page_count, last_page_id;
+    uint16_t first_returned_page, pages_by_id[AG_PAGE_BUCKETS];
     uint64_t total_area, area[AG_REGION_STATES];
 } ag_regions;
 
@@ -67,6 +69,11 @@ void ag_regions_release(ag_regions *regions);
 static inline ag_region *ag_region_at(const ag_regions *regions, ag_region_id id)
 {
     return ag_chunks_at(&regions->table, id, sizeof(ag_region));
+}
+
+static inline uint32_t ag_page_entry(const ag_regions *regions, const ag_gate_page *page)
+{
+    return (uint32_t)(page - regions->pages);
 }
 
 static inline void ag_region_set_state(ag_regions *regions, ag_region *region,
@@ -80,11 +87,19 @@ static inline void ag_region_set_state(ag_regions *regions, ag_region *region,
 
 /* The page that would be opened next; AG_LIMIT if there can be none. */
 ag_status ag_regions_next_page(const ag_regions *regions, uint32_t width, uint32_t height,
-                               ag_page *page);
-ag_status ag_regions_open_page(ag_regions *regions, ag_page page);
+                               ag_page *page, uint32_t *entry);
+ag_status ag_regions_open_page(ag_regions *regions, ag_page page, uint32_t entry);
 /* NULL unless it is open. */
 ag_gate_page *ag_regions_find_page(const ag_regions *regions, uint32_t page_id);
 void ag_regions_close_page(ag_regions *regions, ag_gate_page *page);
+
+/* Whether every region of the page lies within that size. */
+bool ag_regions_lie_within(const ag_regions *regions, const ag_gate_page *page, ag_page size);
+/* Sees to it that the next region needs no memory. */
+bool ag_regions_make_spare(ag_regions *regions);
+/* Gives the regions of `old` the identity of the empty page `fresh`, and closes the old identity.
+ * If a snapshot has shown that, it is kept by a retired region without area, which is returned. */
+ag_region_id ag_regions_replace_page(ag_regions *regions, ag_gate_page *old, ag_gate_page *fresh);
 
 /* `box` lies on the page. AG_OVERLAP or AG_OUT_OF_MEMORY. */
 ag_status ag_regions_reserve(ag_regions *regions, ag_gate_page *page, ag_box box, uint32_t tag,

@@ -33,7 +33,9 @@ struct ag_gate {
     ag_region_watcher watcher;
     uint32_t visible_sprites, pending_tickets;
     uint64_t committed_generation;
-    bool holders_keep_snapshots; /* as of the last collection */
+    bool collection_cut_short;
+    uint64_t epoch_at_trim; /* the newest when ag_gate_trim() was last called */
+    uint32_t idle_trims;    /* calls since then that found the same */
 };
 
 static inline ag_gate_slot *ag_gate_slot_of(const ag_gate *gate, ag_sprite sprite)

@@ -25,6 +25,12 @@ void ag_tickets_release(ag_tickets *tickets)
     free_ticket(tickets->heap, tickets->spare);
 }
 
+void ag_tickets_free_spare(ag_tickets *tickets)
+{
+    free_ticket(tickets->heap, tickets->spare);
+    tickets->spare = NULL;
+}
+
 static ag_ticket_state **bucket_for(const ag_tickets *tickets, uint64_t generation)
 {
     return &tickets->buckets[generation & (tickets->bucket_count - 1)];

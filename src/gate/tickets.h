@@ -43,6 +43,7 @@ typedef struct ag_tickets {
 } ag_tickets;
 
 void ag_tickets_release(ag_tickets *tickets);
+void ag_tickets_free_spare(ag_tickets *tickets);
 
 /* Memory for a ticket of up to `capacity` lines, and room to register it; NULL on failure. */
 ag_ticket_state *ag_tickets_prepare(ag_tickets *tickets, uint32_t capacity);

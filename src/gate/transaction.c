@@ -43,7 +43,7 @@ void ag_gate_give_up(ag_gate *gate, ag_ticket_state *ticket)
     for (uint32_t at = 0; at < ticket->count; at++)
         if (!ticket->lines[at].withdrawn)
             ag_gate_withdraw_line(gate, ticket, &ticket->lines[at]);
-    ag_mapping_withdraw(&gate->mapping, &ticket->need);
+    ag_mapping_unreserve(&gate->mapping, &ticket->need);
     ticket->pending = false;
     gate->pending_tickets--;
     forget_if_done(gate, ticket);

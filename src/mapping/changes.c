@@ -2,21 +2,31 @@
 #include "mapping/locate.h"
 #include "mapping/mapping.h"
 
-/* The first slot from `slot` on that changed after `since`, or the snapshot's count. A consumer at
- * epoch 0 knows of no sprite, so it is not told of those that have gone. */
+/* Replacing a page changes the sprites on it without touching the tree. */
+static bool has_changed(const ag_snapshot *snapshot, const ag_leaf *leaf, uint32_t slot,
+                        uint64_t since)
+{
+    const ag_record *record = &leaf->records[slot % AG_LEAF_SLOTS];
+    /* A consumer at epoch 0 knows of no sprite, so it is not told of those that have gone. */
+    if (!since)
+        return ag_record_is_visible(record);
+    return (ag_slot_changed(leaf, slot) > since && record->stamp) ||
+           snapshot->page_table->replaced_in[record->page_row] > since;
+}
+
+/* The first slot from `slot` on that changed after `since`, or the snapshot's count. */
 static uint32_t next_change(const ag_snapshot *snapshot, uint64_t since, uint32_t slot)
 {
+    uint64_t unchanged_up_to = snapshot->page_table->last_replacement > since ? 0 : since;
     while (slot < snapshot->slot_count) {
-        if (snapshot->roots[slot >> AG_BRANCH_SHIFT]->node.born <= since) {
+        if (snapshot->roots[slot >> AG_BRANCH_SHIFT]->node.born <= unchanged_up_to) {
             slot = (slot | (AG_BRANCH_SLOTS - 1)) + 1;
             continue;
         }
         const ag_leaf *leaf = ag_leaf_of(snapshot, slot);
-        const ag_record *record = &leaf->records[slot % AG_LEAF_SLOTS];
-        if (leaf->node.born <= since)
+        if (leaf->node.born <= unchanged_up_to)
             slot = (slot | (AG_LEAF_SLOTS - 1)) + 1;
-        else if (ag_slot_changed(leaf, slot) > since &&
-                 (since ? record->stamp != 0 : ag_record_is_visible(record)))
+        else if (has_changed(snapshot, leaf, slot, since))
             return slot;
         else
             slot++;
@@ -51,17 +61,16 @@ size_t ag_snapshot_changes(const ag_snapshot *snapshot, uint64_t since, uint32_t
 
 size_t ag_snapshot_pages(const ag_snapshot *snapshot, ag_page *pages, size_t capacity)
 {
-    bool shown[AG_MAX_PAGES + 1] = {false};
-    for (uint32_t slot = 0; slot < snapshot->slot_count; slot++)
-        shown[ag_record_of(snapshot, slot)->page_row] = true;
-    size_t count = 0;
-    for (uint32_t at = 1; at <= AG_MAX_PAGES; at++) {
-        if (!shown[at] || count++ >= capacity)
-            continue;
-        const ag_page_row *row = &snapshot->pages[at];
-        pages[count - 1] =
-            (ag_page){row->id, row->index, (uint32_t)row->size[0], (uint32_t)row->size[1]};
+    uint16_t row_by_index[AG_MAX_PAGES] = {0};
+    for (uint32_t slot = 0; slot < snapshot->slot_count; slot++) {
+        uint16_t row = ag_record_of(snapshot, slot)->page_row;
+        if (row)
+            row_by_index[snapshot->pages[row].index] = row;
     }
+    size_t count = 0;
+    for (uint32_t index = 0; index < AG_MAX_PAGES; index++)
+        if (row_by_index[index] && count++ < capacity)
+            pages[count - 1] = ag_page_table_read(snapshot->page_table, row_by_index[index]);
     return count;
 }
 

@@ -15,38 +15,27 @@ static size_t snapshot_bytes(uint32_t roots)
     return sizeof(ag_snapshot) + roots * sizeof(ag_branch *);
 }
 
-static size_t page_table_bytes(size_t capacity)
+static size_t page_table_capacity(size_t rows)
 {
-    return sizeof(ag_page_table) + capacity * sizeof(ag_page_row);
+    return 2 * rows + 8;
 }
 
-static bool grow_page_table(ag_mapping *mapping, size_t rows)
+static void use_page_table(ag_mapping *mapping, ag_page_table *table)
 {
-    ag_page_table *old = mapping->pages;
-    if (old && rows <= old->capacity)
-        return true;
-    size_t capacity = 2 * rows + 8;
-    ag_page_table *table = ag_alloc_lines(mapping->heap, page_table_bytes(capacity));
-    if (!table)
-        return false;
-    memset(table, 0, page_table_bytes(capacity));
-    table->older = old;
-    table->capacity = capacity;
-    if (old)
-        memcpy(table->rows, old->rows, old->capacity * sizeof(ag_page_row));
-    else
-        table->rows[0] = (ag_page_row){.size = {1, 1, 1, 1}};
+    ag_page_table_drop(mapping->heap, mapping->pages);
     mapping->pages = table;
-    return true;
 }
 
-ag_status ag_mapping_describe_page(ag_mapping *mapping, ag_page page)
+ag_status ag_mapping_describe_page(ag_mapping *mapping, uint32_t row, ag_page page)
 {
-    if (!grow_page_table(mapping, page.index + 2))
-        return AG_OUT_OF_MEMORY;
-    float width = (float)page.width, height = (float)page.height;
-    mapping->pages->rows[page.index + 1] = (ag_page_row){
-        .size = {width, height, width, height}, .id = page.id, .index = (uint16_t)page.index};
+    if (row >= mapping->pages->capacity) {
+        ag_page_table *larger =
+            ag_page_table_copy(mapping->heap, mapping->pages, page_table_capacity(row + 1));
+        if (!larger)
+            return AG_OUT_OF_MEMORY;
+        use_page_table(mapping, larger);
+    }
+    ag_page_table_write(mapping->pages, row, page, 0);
     return AG_OK;
 }
 
@@ -56,21 +45,26 @@ static void start_snapshot(ag_mapping *mapping, ag_snapshot *snapshot, uint64_t 
     *snapshot = (ag_snapshot){.epoch = epoch,
                               .tag_bits = mapping->handles.tag_bits,
                               .pages = mapping->pages->rows,
+                              .page_table = mapping->pages,
                               .mapping = mapping,
                               .slot_count = slot_count,
                               .size = (uint32_t)mapping->snapshots.block_size};
+    mapping->pages->users++;
 }
 
 ag_status ag_mapping_init(ag_mapping *mapping, ag_heap *heap, const ag_logger *logger)
 {
     *mapping = (ag_mapping){.heap = heap,
                             .logger = logger,
-                            .leaves.block_size = sizeof(ag_leaf),
-                            .branches.block_size = sizeof(ag_branch),
+                            .nodes[AG_LEAVES].block_size = sizeof(ag_leaf),
+                            .nodes[AG_BRANCHES].block_size = sizeof(ag_branch),
                             .snapshots.block_size = snapshot_bytes(1)};
-    ag_list_init(&mapping->replaced);
+    ag_list_init(&mapping->kept);
+    ag_list_init(&mapping->waiting);
+    ag_mapping_restart_collection(mapping);
     ag_snapshot *first = ag_alloc_lines(heap, snapshot_bytes(1));
-    if (!first || !grow_page_table(mapping, 1)) {
+    mapping->pages = first ? ag_page_table_copy(heap, NULL, page_table_capacity(1)) : NULL;
+    if (!mapping->pages) {
         ag_free(heap, first, snapshot_bytes(1));
         return AG_OUT_OF_MEMORY;
     }
@@ -98,29 +92,30 @@ static void free_branch(ag_heap *heap, const ag_branch *branch)
         ag_free(heap, (void *)branch, sizeof(ag_branch));
 }
 
+static void free_snapshot(ag_heap *heap, ag_snapshot *snapshot)
+{
+    free_nodes(heap, snapshot->dead_nodes[AG_LEAVES], sizeof(ag_leaf));
+    free_nodes(heap, snapshot->dead_nodes[AG_BRANCHES], sizeof(ag_branch));
+    ag_page_table_drop(heap, snapshot->page_table);
+    ag_free(heap, snapshot, snapshot->size);
+}
+
 void ag_mapping_release(ag_mapping *mapping)
 {
     ag_heap *heap = mapping->heap;
-    AG_EACH_LINK(link, &mapping->replaced) {
-        ag_snapshot *snapshot = AG_CONTAINER(link, ag_snapshot, by_age);
-        free_nodes(heap, snapshot->dead_leaves, sizeof(ag_leaf));
-        free_nodes(heap, snapshot->dead_branches, sizeof(ag_branch));
-        ag_free(heap, snapshot, snapshot->size);
-    }
+    ag_list_append_all(&mapping->kept, &mapping->waiting);
+    AG_EACH_LINK(link, &mapping->kept)
+        free_snapshot(heap, AG_CONTAINER(link, ag_snapshot, by_age));
     ag_snapshot *newest = ag_mapping_newest(mapping);
     for (uint32_t root = 0; root < ag_root_count(newest); root++)
         free_branch(heap, newest->roots[root]);
-    ag_free(heap, newest, newest->size);
+    free_snapshot(heap, newest);
     for (size_t at = 0; at < AG_QUARANTINED_SNAPSHOTS; at++)
         if (mapping->quarantine[at])
             ag_free(heap, mapping->quarantine[at], mapping->quarantine[at]->size);
-    while (mapping->pages) {
-        ag_page_table *table = mapping->pages;
-        mapping->pages = table->older;
-        ag_free(heap, table, page_table_bytes(table->capacity));
-    }
-    ag_pool_release(&mapping->leaves, heap);
-    ag_pool_release(&mapping->branches, heap);
+    ag_page_table_drop(heap, mapping->pages);
+    ag_pool_release(&mapping->nodes[AG_LEAVES], heap);
+    ag_pool_release(&mapping->nodes[AG_BRANCHES], heap);
     ag_pool_release(&mapping->snapshots, heap);
     ag_handles_release(&mapping->handles);
 }
@@ -148,13 +143,13 @@ static uint32_t branches_needed(const ag_commit_need *need)
     return AG_MIN(need->branches, ag_divide_up(need->slot_count, AG_BRANCH_SLOTS));
 }
 
-/* Any pending commit may come after the one that adds roots, so all promised snapshots grow. */
+/* Any pending commit may come after the one that adds roots, so all reserved snapshots grow. */
 static bool make_room_for_roots(ag_mapping *mapping, uint32_t roots)
 {
     if (snapshot_bytes(roots) <= mapping->snapshots.block_size)
         return true;
     ag_pool larger = {.block_size = snapshot_bytes(roots + roots / 4)};
-    if (!ag_pool_promise(&larger, mapping->heap, mapping->snapshots.promised)) {
+    if (!ag_pool_reserve(&larger, mapping->heap, mapping->snapshots.reserved)) {
         ag_pool_release(&larger, mapping->heap);
         return false;
     }
@@ -163,28 +158,27 @@ static bool make_room_for_roots(ag_mapping *mapping, uint32_t roots)
     return true;
 }
 
-ag_status ag_mapping_promise(ag_mapping *mapping, const ag_commit_need *need)
+ag_status ag_mapping_reserve(ag_mapping *mapping, const ag_commit_need *need)
 {
     ag_heap *heap = mapping->heap;
     if (make_room_for_roots(mapping, ag_divide_up(need->slot_count, AG_BRANCH_SLOTS)) &&
-        ag_pool_promise(&mapping->snapshots, heap, 1)) {
-        if (ag_pool_promise(&mapping->branches, heap, branches_needed(need))) {
-            if (ag_pool_promise(&mapping->leaves, heap, leaves_needed(need)))
+        ag_pool_reserve(&mapping->snapshots, heap, 1)) {
+        if (ag_pool_reserve(&mapping->nodes[AG_BRANCHES], heap, branches_needed(need))) {
+            if (ag_pool_reserve(&mapping->nodes[AG_LEAVES], heap, leaves_needed(need)))
                 return AG_OK;
-            mapping->branches.promised -= branches_needed(need);
+            mapping->nodes[AG_BRANCHES].reserved -= branches_needed(need);
         }
-        mapping->snapshots.promised--;
+        mapping->snapshots.reserved--;
     }
-    ag_pool_trim(&mapping->leaves, heap);
-    ag_pool_trim(&mapping->branches, heap);
+    ag_mapping_trim_pools(mapping, AG_WARM_POOL_BYTES, &(size_t){SIZE_MAX});
     return AG_OUT_OF_MEMORY;
 }
 
-void ag_mapping_withdraw(ag_mapping *mapping, const ag_commit_need *need)
+void ag_mapping_unreserve(ag_mapping *mapping, const ag_commit_need *need)
 {
-    mapping->snapshots.promised--;
-    mapping->branches.promised -= branches_needed(need);
-    mapping->leaves.promised -= leaves_needed(need);
+    mapping->snapshots.reserved--;
+    mapping->nodes[AG_BRANCHES].reserved -= branches_needed(need);
+    mapping->nodes[AG_LEAVES].reserved -= leaves_needed(need);
 }
 
 ag_next_snapshot ag_mapping_draft(ag_mapping *mapping, const ag_commit_need *need)
@@ -224,10 +218,12 @@ static void *own(ag_next_snapshot *draft, const ag_node *node, ag_pool *pool,
 ag_record *ag_mapping_edit(ag_mapping *mapping, ag_next_snapshot *draft, uint32_t slot)
 {
     const ag_branch **root = &draft->snapshot->roots[slot >> AG_BRANCH_SHIFT];
-    ag_branch *branch = own(draft, &(*root)->node, &mapping->branches, &draft->branches);
+    ag_branch *branch =
+        own(draft, &(*root)->node, &mapping->nodes[AG_BRANCHES], &draft->copied[AG_BRANCHES]);
     *root = branch;
     const ag_leaf **twig = &branch->leaves[(slot >> AG_LEAF_SHIFT) % AG_BRANCH_LEAVES];
-    ag_leaf *leaf = own(draft, &(*twig)->node, &mapping->leaves, &draft->leaves);
+    ag_leaf *leaf =
+        own(draft, &(*twig)->node, &mapping->nodes[AG_LEAVES], &draft->copied[AG_LEAVES]);
     *twig = leaf;
     leaf->changed[slot % AG_LEAF_SLOTS] = (uint32_t)draft->epoch;
     return &leaf->records[slot % AG_LEAF_SLOTS];
@@ -240,11 +236,31 @@ void ag_mapping_publish(ag_mapping *mapping, const ag_next_snapshot *draft)
      * Without it a reader could see the draft with half-written leaves, or its pixels unwritten. */
     atomic_store_explicit(&mapping->current, draft->snapshot, memory_order_release);
     ag_grace_stamp(&mapping->grace);
-    replaced->dead_leaves = draft->leaves.originals;
-    replaced->dead_branches = draft->branches.originals;
-    replaced->retired_bytes = draft->replaced_bytes + replaced->size;
-    mapping->retired_bytes += replaced->retired_bytes;
-    ag_list_insert_before(&mapping->replaced, &replaced->by_age);
+    for (ag_level level = 0; level < AG_NODE_LEVELS; level++)
+        replaced->dead_nodes[level] = draft->copied[level].originals;
+    replaced->retired_before = mapping->ever_retired_bytes;
+    mapping->ever_retired_bytes += draft->replaced_bytes + replaced->size;
+    mapping->retired_bytes += draft->replaced_bytes + replaced->size;
+    ag_list_insert_before(&mapping->waiting, &replaced->by_age);
+}
+
+ag_status ag_mapping_replace_page(ag_mapping *mapping, uint32_t row, ag_page page)
+{
+    const ag_commit_need need = {0};
+    ag_page_table *table =
+        ag_page_table_copy(mapping->heap, mapping->pages, mapping->pages->capacity);
+    if (!table)
+        return AG_OUT_OF_MEMORY;
+    if (ag_mapping_reserve(mapping, &need) != AG_OK) {
+        ag_page_table_drop(mapping->heap, table);
+        return AG_OUT_OF_MEMORY;
+    }
+    use_page_table(mapping, table);
+    ag_next_snapshot next = ag_mapping_draft(mapping, &need);
+    ag_page_table_write(table, row, page, next.epoch);
+    ag_mapping_publish(mapping, &next);
+    ag_mapping_unreserve(mapping, &need);
+    return AG_OK;
 }
 
 static void put_back_nodes(ag_pool *pool, ag_node *node)
@@ -258,9 +274,10 @@ static void put_back_nodes(ag_pool *pool, ag_node *node)
 
 void ag_mapping_scrap(ag_mapping *mapping, const ag_next_snapshot *draft)
 {
-    put_back_nodes(&mapping->leaves, draft->leaves.copies);
-    put_back_nodes(&mapping->branches, draft->branches.copies);
-    /* If snapshots have grown since, its promise was made good with a larger one. */
+    put_back_nodes(&mapping->nodes[AG_LEAVES], draft->copied[AG_LEAVES].copies);
+    put_back_nodes(&mapping->nodes[AG_BRANCHES], draft->copied[AG_BRANCHES].copies);
+    ag_page_table_drop(mapping->heap, draft->snapshot->page_table);
+    /* If snapshots have grown since, its reservation was made good with a larger one. */
     if (draft->snapshot->size == mapping->snapshots.block_size)
         ag_pool_put_back(&mapping->snapshots, draft->snapshot);
     else

@@ -12,16 +12,9 @@
 #define AG_MAPPING_MAPPING_H
 
 #include "mapping/handles.h"
+#include "mapping/page_table.h"
 #include "mapping/pool.h"
-#include "mapping/tree.h"
 #include "sync/rcu.h"
-
-/* A larger table replaces a full one, which is kept for the snapshots that point to it. */
-typedef struct ag_page_table {
-    struct ag_page_table *older;
-    size_t capacity;
-    ag_page_row rows[];
-} ag_page_table;
 
 enum { AG_QUARANTINED_SNAPSHOTS = 16 };
 
@@ -29,14 +22,19 @@ enum { AG_QUARANTINED_SNAPSHOTS = 16 };
 struct ag_mapping {
     /* A line of its own: every reader loads it. */
     alignas(AG_CACHE_LINE) _Atomic(ag_snapshot *) current;
+    alignas(AG_CACHE_LINE) atomic_size_t held_snapshots; /* those whose `holders` is not 0 */
     alignas(AG_CACHE_LINE) ag_handles handles;
     alignas(AG_CACHE_LINE) ag_grace grace; /* its stamps are epochs */
     ag_heap *heap;
     const ag_logger *logger;
-    ag_link replaced; /* oldest first */
-    ag_pool leaves, branches, snapshots;
-    ag_page_table *pages;
-    size_t retired_bytes; /* as of the last collection */
+    /* Replaced snapshots, oldest first. A collection moves each from `waiting` to `kept` once its
+     * grace period has passed. There it stays while it is held, or partly freed. */
+    ag_link kept, waiting;
+    ag_link *visited; /* the last of `kept` that this round has found held, or the head */
+    ag_pool nodes[AG_NODE_LEVELS], snapshots;
+    ag_page_table *pages; /* for the next snapshot */
+    size_t retired_bytes; /* what the commits that replaced those in `waiting` left behind */
+    uint64_t ever_retired_bytes;
     /* The snapshots that went last, whose memory is not reused yet. A host that releases one of
      * them again finds no hold, and so cannot end a hold of a newer snapshot. */
     ag_snapshot *quarantine[AG_QUARANTINED_SNAPSHOTS];
@@ -53,8 +51,11 @@ static inline ag_snapshot *ag_mapping_newest(const ag_mapping *mapping)
     return atomic_load_explicit(&mapping->current, memory_order_relaxed);
 }
 
-/* No living snapshot shows a sprite on a page with this index. */
-ag_status ag_mapping_describe_page(ag_mapping *mapping, ag_page page);
+/* No living snapshot shows a sprite in this row. */
+ag_status ag_mapping_describe_page(ag_mapping *mapping, uint32_t row, ag_page page);
+/* Publishes a snapshot in which the sprites of `row` are on `page`. No draft may be published
+ * afterwards that was begun before. AG_OUT_OF_MEMORY changes nothing. */
+ag_status ag_mapping_replace_page(ag_mapping *mapping, uint32_t row, ag_page page);
 
 /* At most what one commit will copy. Start from zeros. */
 typedef struct ag_commit_need {
@@ -63,9 +64,9 @@ typedef struct ag_commit_need {
 } ag_commit_need;
 
 void ag_commit_need_slot(ag_commit_need *need, uint32_t slot);
-/* Sets the memory aside until it is withdrawn: after the commit, or instead of it. */
-ag_status ag_mapping_promise(ag_mapping *mapping, const ag_commit_need *need);
-void ag_mapping_withdraw(ag_mapping *mapping, const ag_commit_need *need);
+/* Sets the memory aside until it is unreserved: after the commit, or instead of it. */
+ag_status ag_mapping_reserve(ag_mapping *mapping, const ag_commit_need *need);
+void ag_mapping_unreserve(ag_mapping *mapping, const ag_commit_need *need);
 
 /* The nodes of one level that a draft has copied, and their copies, both by `next_dead`. */
 typedef struct ag_copied_nodes {
@@ -76,21 +77,44 @@ typedef struct ag_copied_nodes {
 typedef struct ag_next_snapshot {
     ag_snapshot *snapshot;
     uint64_t epoch;
-    ag_copied_nodes leaves, branches;
+    ag_copied_nodes copied[AG_NODE_LEVELS];
     size_t replaced_bytes;
 } ag_next_snapshot;
 
-/* A commit, from promised memory: draft, edit, and then publish or scrap. Only the draft that was
- * begun last may be edited or published, and a scrapped one's memory is as promised again. */
+/* A commit, from reserved memory: draft, edit, and then publish or scrap. Only the draft that was
+ * begun last may be edited or published, and a scrapped one's memory is as reserved again. */
 ag_next_snapshot ag_mapping_draft(ag_mapping *mapping, const ag_commit_need *need);
 ag_record *ag_mapping_edit(ag_mapping *mapping, ag_next_snapshot *draft, uint32_t slot);
 void ag_mapping_publish(ag_mapping *mapping, const ag_next_snapshot *draft);
 void ag_mapping_scrap(ag_mapping *mapping, const ag_next_snapshot *draft);
 
-/* Passes on the dead regions of a snapshot that is going. `heir` is the next older, or NULL. */
-typedef void ag_bequeath(void *user, uint32_t dead_regions, ag_snapshot *heir);
-/* Frees the replaced snapshots that nothing can see. Returns whether a holder keeps one. */
-bool ag_mapping_collect(ag_mapping *mapping, ag_bequeath *bequeath, void *user);
+/* Empties the dead regions of a snapshot that is going, for one of the allowance each. `older` is
+ * the next older living snapshot, or NULL. */
+typedef struct ag_region_keeper {
+    void *user;
+    void (*pass_on)(void *user, ag_snapshot *going, ag_snapshot *older, size_t *allowance);
+} ag_region_keeper;
+
+/* Frees the replaced snapshots that nothing can see, for one of the allowance for each snapshot,
+ * node and region. Returns false if that ran out; the next call goes on from there. */
+bool ag_mapping_collect(ag_mapping *mapping, ag_region_keeper regions, size_t *allowance);
+
+/* Has the next collection look again at the snapshots that it has found held. */
+static inline void ag_mapping_restart_collection(ag_mapping *mapping)
+{
+    mapping->visited = &mapping->kept;
+}
+
+/* Leaves each pool `spare_bytes` beyond its reservations. False if the allowance ran out. */
+static inline bool ag_mapping_trim_pools(ag_mapping *mapping, size_t spare_bytes, size_t *allowance)
+{
+    return ag_pool_trim(&mapping->nodes[AG_LEAVES], mapping->heap, spare_bytes, allowance) &&
+           ag_pool_trim(&mapping->nodes[AG_BRANCHES], mapping->heap, spare_bytes, allowance) &&
+           ag_pool_trim(&mapping->snapshots, mapping->heap, spare_bytes, allowance);
+}
+
+/* Whether a snapshot with an epoch in [from, until) has not been freed yet. */
+bool ag_mapping_keeps(const ag_mapping *mapping, uint64_t from, uint64_t until);
 
 typedef struct ag_mapping_census {
     uint64_t held, held_and_replaced; /* snapshots */
@@ -98,5 +122,8 @@ typedef struct ag_mapping_census {
 } ag_mapping_census;
 
 ag_mapping_census ag_mapping_take_census(const ag_mapping *mapping);
+
+/* `draft` is the one that has been neither published nor scrapped, or NULL. */
+const char *ag_mapping_validate(const ag_mapping *mapping, const ag_next_snapshot *draft);
 
 #endif

@@ -4,7 +4,9 @@ core_sources += files(
   'commit.c',
   'handles.c',
   'lookup.c',
+  'page_table.c',
   'pool.c',
   'read.c',
   'tags.c',
+  'validate.c',
 )

@@ -2,8 +2,6 @@
 
 #include "platform/sanitizer.h"
 
-enum { WARM_BYTES = 256 << 10 };
-
 void ag_pool_put_back(ag_pool *pool, void *block)
 {
     ag_spare *spare = block;
@@ -12,36 +10,40 @@ void ag_pool_put_back(ag_pool *pool, void *block)
     pool->count++;
 }
 
-bool ag_pool_promise(ag_pool *pool, ag_heap *heap, size_t blocks)
+bool ag_pool_reserve(ag_pool *pool, ag_heap *heap, size_t blocks)
 {
-    while (pool->count < pool->promised + blocks) {
+    while (pool->count < pool->reserved + blocks) {
         void *block = ag_alloc_lines(heap, pool->block_size);
         if (!block)
             return false;
         ag_pool_put_back(pool, block);
     }
-    pool->promised += blocks;
+    pool->reserved += blocks;
     return true;
 }
 
-static bool has_surplus(const ag_pool *pool)
+static bool has_surplus(const ag_pool *pool, size_t spare_bytes)
 {
-    return pool->count * pool->block_size > pool->promised * pool->block_size + WARM_BYTES;
+    return pool->count * pool->block_size > pool->reserved * pool->block_size + spare_bytes;
 }
 
 void ag_pool_give(ag_pool *pool, ag_heap *heap, void *block)
 {
     /* A sanitizer cannot see a use after free through a private list. */
-    if (AG_SANITIZED || has_surplus(pool))
+    if (AG_SANITIZED || has_surplus(pool, AG_WARM_POOL_BYTES))
         ag_free(heap, block, pool->block_size);
     else
         ag_pool_put_back(pool, block);
 }
 
-void ag_pool_trim(ag_pool *pool, ag_heap *heap)
+bool ag_pool_trim(ag_pool *pool, ag_heap *heap, size_t spare_bytes, size_t *allowance)
 {
-    while (has_surplus(pool))
+    for (; has_surplus(pool, spare_bytes); --*allowance) {
+        if (!*allowance)
+            return false;
         ag_free(heap, ag_pool_take(pool), pool->block_size);
+    }
+    return true;
 }
 
 void ag_pool_release(ag_pool *pool, ag_heap *heap)

@@ -27,7 +27,9 @@ const ag_snapshot *ag_snapshot_acquire(const ag_mapping *mapping)
 {
     ag_snapshot *snapshot = (ag_snapshot *)ag_read_begin(mapping);
     /* Relaxed, since the owner trusts the count only after this section has ended. */
-    atomic_fetch_add_explicit(&snapshot->holders, 1, memory_order_relaxed);
+    if (!atomic_fetch_add_explicit(&snapshot->holders, 1, memory_order_relaxed))
+        atomic_fetch_add_explicit(&((ag_mapping *)mapping)->held_snapshots, 1,
+                                  memory_order_relaxed);
     ag_rcu_leave();
     return snapshot;
 }
@@ -36,13 +38,18 @@ void ag_snapshot_release(const ag_snapshot *snapshot)
 {
     if (!snapshot)
         return;
+    ag_mapping *mapping = (ag_mapping *)snapshot->mapping;
     atomic_size_t *holders = &((ag_snapshot *)snapshot)->holders;
     /* Relaxed: the caller's own hold, if it has one, happened before this. */
     size_t count = atomic_load_explicit(holders, memory_order_relaxed);
-    /* [hold] Release; pairs with the acquire in is_held(). */
+    /* [hold] Release; pairs with the acquire in is_held(). It acquires the other holders' reads for
+     * the last one to pass on below. */
     while (count && !atomic_compare_exchange_weak_explicit(
-                        holders, &count, count - 1, memory_order_release, memory_order_relaxed)) {
+                        holders, &count, count - 1, memory_order_acq_rel, memory_order_relaxed)) {
     }
+    /* [held] Release; pairs with the acquire in ag_mapping_take_census(). */
+    if (count == 1)
+        atomic_fetch_sub_explicit(&mapping->held_snapshots, 1, memory_order_release);
     if (!count)
         log_misuse(
             snapshot,

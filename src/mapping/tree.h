@@ -23,11 +23,13 @@ enum {
 typedef struct ag_record {
     uint64_t user_data;
     uint32_t stamp;    /* see ag_present_stamp(); a sprite that has gone leaves its generation */
-    uint16_t page_row; /* in the snapshot's `pages`: the page's index plus one, or 0 for none */
+    uint16_t page_row; /* in the snapshot's `pages`: 0 for none */
     uint8_t levels;
     uint8_t flags; /* as in ag_location */
     ag_box rect, region;
 } ag_record;
+
+typedef enum ag_level { AG_LEAVES, AG_BRANCHES, AG_NODE_LEVELS } ag_level;
 
 typedef struct ag_node {
     struct ag_node *next_dead; /* the owner's */
@@ -54,10 +56,13 @@ typedef struct ag_page_row {
     uint16_t index, also_zero;
 } ag_page_row;
 
+typedef struct ag_page_table ag_page_table;
+
 struct ag_snapshot {
     uint64_t epoch;
     uint64_t tag_bits;
-    const ag_page_row *pages;
+    const ag_page_row *pages; /* the rows of `page_table` */
+    ag_page_table *page_table;
     const ag_mapping *mapping;
     uint32_t slot_count; /* no later slot has ever shown a sprite */
 
@@ -65,10 +70,10 @@ struct ag_snapshot {
     alignas(AG_CACHE_LINE) atomic_size_t holders;
     /* The owner's. What is "dead" is shown here, and by no newer snapshot that is still alive. */
     ag_link by_age;
-    ag_node *dead_leaves, *dead_branches;
+    ag_node *dead_nodes[AG_NODE_LEVELS];
     uint32_t dead_regions; /* a list of the gate's */
     uint32_t size;
-    size_t retired_bytes; /* what the commit that replaced it left for a grace period */
+    uint64_t retired_before; /* the mapping's `ever_retired_bytes` when it was replaced */
 
     alignas(AG_CACHE_LINE) const ag_branch *roots[];
 };

@@ -2,10 +2,12 @@ topics = [
   'misuse',
   'plans',
   'promises',
+  'replacing',
   'scenarios',
+  'slices',
 ]
 
-sources = []
+sources = ['fixture.c']
 foreach topic : topics
   sources += 'test_@0@.c'.format(topic)
 endforeach

@@ -1,0 +1,79 @@
+/* Giving back regions, pages and memory once nothing can see them. */
+#include "gate/state.h"
+
+enum { IDLE_TRIMS = 60, BLOCKS_PER_TRIM = 64 };
+
+ag_status ag_gate_reclaim(ag_gate *gate)
+{
+    if (!gate)
+        return AG_BAD_ARGUMENT;
+    if (ag_rcu_inside())
+        return AG_REFUSE(&gate->logger, AG_WOULD_DEADLOCK, "cannot reclaim inside a read section");
+    ag_grace *grace = &gate->mapping.grace;
+    uint64_t stamp = ag_grace_newest(grace);
+    if (ag_grace_passed(grace) < stamp) {
+        ag_rcu_synchronize();
+        ag_grace_pass(grace, stamp);
+    }
+    return AG_OK;
+}
+
+static void pass_on_regions(void *user, ag_snapshot *going, ag_snapshot *older, size_t *allowance)
+{
+    ag_regions *regions = user;
+    for (; going->dead_regions && *allowance; --*allowance) {
+        ag_region_id id = going->dead_regions;
+        ag_region *region = ag_region_at(regions, id);
+        going->dead_regions = region->next;
+        if (older && region->born <= older->epoch) {
+            region->next = older->dead_regions;
+            older->dead_regions = id;
+        } else {
+            ag_regions_abandon(regions, id);
+        }
+    }
+}
+
+size_t ag_gate_take_some_freed(ag_gate *gate, ag_freed *freed, size_t capacity, size_t *allowance)
+{
+    ag_region_keeper keeper = {&gate->regions, pass_on_regions};
+    gate->collection_cut_short = !ag_mapping_collect(&gate->mapping, keeper, allowance);
+    size_t count = 0;
+    while (count < capacity && (ag_regions_take_region(&gate->regions, &freed[count]) ||
+                                ag_regions_take_page(&gate->regions, &freed[count])))
+        count++;
+    return count;
+}
+
+size_t ag_gate_take_freed(ag_gate *gate, ag_freed *freed, size_t capacity)
+{
+    ag_mapping_restart_collection(&gate->mapping);
+    return ag_gate_take_some_freed(gate, freed, capacity, &(size_t){SIZE_MAX});
+}
+
+bool ag_gate_has_more_to_free(const ag_gate *gate)
+{
+    return gate->collection_cut_short || gate->regions.first_returned ||
+           gate->regions.first_returned_page;
+}
+
+bool ag_gate_waits_for_holders(const ag_gate *gate)
+{
+    return !ag_list_is_empty(&gate->mapping.kept);
+}
+
+bool ag_gate_keeps_snapshot(const ag_gate *gate, uint64_t from, uint64_t until)
+{
+    return ag_mapping_keeps(&gate->mapping, from, until);
+}
+
+bool ag_gate_trim(ag_gate *gate)
+{
+    uint64_t epoch = ag_mapping_newest(&gate->mapping)->epoch;
+    gate->idle_trims = epoch == gate->epoch_at_trim ? AG_MIN(gate->idle_trims + 1, IDLE_TRIMS) : 0;
+    gate->epoch_at_trim = epoch;
+    if (gate->idle_trims < IDLE_TRIMS)
+        return false;
+    ag_tickets_free_spare(&gate->tickets);
+    return !ag_mapping_trim_pools(&gate->mapping, 0, &(size_t){BLOCKS_PER_TRIM});
+}
