@@ -36,6 +36,20 @@ static void the_demo_names_the_limit_when_a_thread_cannot_start(void **state)
     assert_blames_memory(run_with_memory(128 * MIB, "demo --workers 256"), cause);
 }
 
+static void the_demo_runs_or_blames_memory_under_any_limit(void **state)
+{
+    (void)state;
+    assert_int_equal(mkdir("icon", 0777), 0);
+    write_png_sample("icon/a.png", &(png_sample){64, 64, PNG_COLOR_TYPE_GRAY, 1, false, false});
+    unsigned limit = 32 * MIB;
+    for (outcome result;
+         (result = run_with_memory(limit, "demo --images icon --seconds 0.01 --readers 1"))
+             .exit_code;
+         limit += MIB / 2)
+        assert_blames_memory(result, "out of memory");
+    assert_true(limit > 32 * MIB);
+}
+
 static void replay_blames_memory_for_a_page_that_it_cannot_have(void **state)
 {
     (void)state;
@@ -50,6 +64,7 @@ int test_memory(void)
     const struct CMUnitTest memory[] = {
         SCRATCH_TEST(the_demo_blames_memory_for_a_page_that_it_cannot_have),
         SCRATCH_TEST(the_demo_names_the_limit_when_a_thread_cannot_start),
+        SCRATCH_TEST(the_demo_runs_or_blames_memory_under_any_limit),
         SCRATCH_TEST(replay_blames_memory_for_a_page_that_it_cannot_have),
     };
     /* A sanitizer reserves terabytes of addresses, so it cannot start under a limit. */

@@ -6,6 +6,10 @@
 
 #include "atlasgate/jemalloc.h"
 
+/* Read by jemalloc. It would give each new thread a default arena and a cache, which go unused
+ * here, and version 5.3 crashes if there is no memory for those. */
+const char *malloc_conf = "narenas:1,tcache:false";
+
 static bool open_source(program_allocator *self, failure *why)
 {
     if (!succeeded("create a jemalloc arena", ag_jemalloc_create(&self->arena), why))
