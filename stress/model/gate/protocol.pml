@@ -113,7 +113,7 @@ end_idle:
 init
 {
     atomic {
-        c_code { now.missing = atoi(getenv("MISSING_GUARD")); };
+        READ_MISSING_GUARD;
         d_step {
             snapshot[0].alive = true;
             for (s : 0 .. SPRITES - 1) {

@@ -1,5 +1,6 @@
-/* The guards of the protocol. scripts/check-model takes out each in turn, and expects the
- * assertion that is named beside it to fail. */
+/* The guards of the gate's protocol, and the claim that needs each. */
+#include "../claims.pml"
+
 #define WAIT_FOR_EVERY_COPY       1 /* pixels_are_right */
 #define REPORT_AFTER_WRITING      2 /* pixels_are_right */
 #define PUBLISH_AFTER_BUILDING    3 /* ticket_is_whole */
@@ -18,11 +19,5 @@
 #define WITHDRAW_FROM_MOVE       16 /* changes_win */
 #define SUPERSEDE_MOVE           17 /* source_is_visible */
 
-/* Read from the environment before the search starts, so that one verifier serves every case. */
-byte missing;
-#define GUARD(name) (missing != name)
-
-/* The verifier prints the expression that failed, so each claim is given a name. */
 hidden byte pixels_are_right, ticket_is_whole, snapshot_is_alive, nothing_else_is_kept;
 hidden byte copy_has_its_regions, changes_win, source_is_visible;
-#define claim(name, condition) name = (condition); assert(name)
