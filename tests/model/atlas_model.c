@@ -43,7 +43,7 @@ bool model_exceeds_cap(const atlas_model *model, const known_change *change)
 
 bool sprite_is_usable(const known_sprite *sprite)
 {
-    return sprite->end == AG_OK && !sprite->removing && !sprite->condemned;
+    return sprite->end == AG_OK && !sprite->removing && !sprite->eviction_decided;
 }
 
 known_sprite *model_sprite_with_key(atlas_model *model, unsigned key)
@@ -69,7 +69,7 @@ status_set model_sprite_status(atlas_model *model, const known_sprite *sprite)
         return ONLY(AG_STALE_HANDLE);
     if (!sprite_is_usable(sprite))
         return (sprite->end != AG_OK ? ONLY(sprite->end) : 0) |
-               (sprite->removing || sprite->condemned ? ONLY(AG_STALE_HANDLE) : 0);
+               (sprite->removing || sprite->eviction_decided ? ONLY(AG_STALE_HANDLE) : 0);
     if (sprite->lost || model->device_lost)
         return ONLY(AG_DEVICE_LOST);
     return ONLY(scene_find(&model->shown, sprite->sprite) ? AG_OK : AG_PENDING);
@@ -86,7 +86,7 @@ bool change_waits_for_room(const known_change *change)
 bool model_could_evict(atlas_model *model, const known_sprite *sprite)
 {
     const ag_sprite_info *shown = scene_find(&model->shown, sprite->sprite);
-    if (!sprite->evictable || sprite->condemned || !shown || !shown->location.page_id)
+    if (!sprite->evictable || sprite->eviction_decided || !shown || !shown->location.page_id)
         return false;
     for (const known_change *c = model->changes; c < model->changes + model->change_count; c++)
         for (size_t i = 0; c->outcome == AG_PENDING && i < c->count; i++)

@@ -16,12 +16,12 @@ typedef struct known_sprite {
     bool evictable;
     bool pin_wanted, pinned; /* by the newest call; and for certain */
     ag_serial added, shown, newest, newest_pin;
-    bool removing;    /* a remove was accepted, and has not failed with its group */
-    bool condemned;   /* its eviction has been decided, and waits for memory */
-    ag_status end;    /* why it is gone; AG_OK while it lives */
-    bool lost;        /* and not supplied again since a recovery */
-    uint64_t touched; /* the last frame in which it was used */
-    uint64_t named;   /* or may have been: a call named it, or a change of it was unfinished */
+    bool removing;         /* a remove was accepted, and has not failed with its group */
+    bool eviction_decided; /* its eviction has been decided, and waits for memory */
+    ag_status end;         /* why it is gone; AG_OK while it lives */
+    bool lost;             /* and not supplied again since a recovery */
+    uint64_t touched;      /* the last frame in which it was used */
+    uint64_t named;        /* or may have been: a call named it, or a change of it was unfinished */
 } known_sprite;
 
 /* PART_FOUND is an add whose key was there. */
@@ -50,7 +50,7 @@ typedef struct known_change {
 typedef struct atlas_model {
     ag_atlas_desc desc;           /* with every member that matters here set */
     size_t changes_at_last_fault; /* only so many had been made when a batch last failed */
-    bool starved;                 /* an allocation has failed in this step */
+    bool lacked_memory;           /* an allocation has failed in this step */
     bool may_move, device_lost, loss_announced;
     uint64_t frame, events;
     ag_atlas_stats counts;

@@ -151,7 +151,8 @@ static void evicted(atlas_model *model, const ag_event *event)
     REQUIRE(sprite->end == AG_OK && sprite->evictable && sprite->touched < model->frame);
     for (const known_sprite *other = model->sprites; other < model->sprites + model->sprite_count;
          other++)
-        REQUIRE(sprite->condemned || !is_older(other, sprite) || !model_could_evict(model, other));
+        REQUIRE(sprite->eviction_decided || !is_older(other, sprite) ||
+                !model_could_evict(model, other));
     vanish(model, sprite, event);
     model->counts.sprites_evicted++;
 }
@@ -159,10 +160,10 @@ static void evicted(atlas_model *model, const ag_event *event)
 /* Even one that waits for room fails if it can never fit, or has a remove behind it. */
 static bool may_give_up(const atlas_model *model, const known_change *change)
 {
-    bool hopeless = change->count > 1 && scene_area(&model->shown) == 0;
+    bool never_fits = change->count > 1 && scene_area(&model->shown) == 0;
     bool at_cap = model->page_count >= model->desc.max_pages;
     return model_exceeds_cap(model, change) ||
-           (at_cap && (!change_waits_for_room(change) || change->delays_remove || hopeless));
+           (at_cap && (!change_waits_for_room(change) || change->delays_remove || never_fits));
 }
 
 static status_set faults_for(const atlas_model *model, const known_change *change)
@@ -171,7 +172,7 @@ static status_set faults_for(const atlas_model *model, const known_change *chang
     bool needs_moves = !change->count || (model->desc.flags & AG_ATLAS_ONE_GROWING_PAGE);
     size_t position = needs_moves ? 0 : (size_t)(change - model->changes);
     return (position < model->changes_at_last_fault ? ONLY(AG_COPY_FAILED) : 0) |
-           (model->starved ? ONLY(AG_OUT_OF_MEMORY) : 0) |
+           (model->lacked_memory ? ONLY(AG_OUT_OF_MEMORY) : 0) |
            (model->device_lost ? ONLY(AG_DEVICE_LOST) : 0);
 }
 

@@ -1,44 +1,15 @@
 #include "atlas_walk.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
-enum { STEPS_AFTER_FAMINE = 40, QUIET_FRAMES = 20 };
+enum { QUIET_FRAMES = 20 };
 /* For a change that waits for room the layout may move eight times the cap, a sprite a frame. */
 enum { MOST_FRAMES_TO_REST = 4000 };
 
-void walk_expect(atlas_walk *walk, const char *call, ag_status status, status_set allowed)
-{
-    narrate("%s: %s", call, ag_status_text(status));
-    walk->met->statuses[status]++;
-    REQUIRE_ONE_OF(status, allowed);
-}
-
 bool walk_succeeded(atlas_walk *walk, unsigned call, ag_status status, status_set refusals,
-                    status_set excuses)
+                    status_set allowed)
 {
     static const char *const names[] = {"create", "add",     "update", "remove", "apply",
                                         "pin",    "compact", "owner",  "recover"};
-    if (walk->allocator.failures > walk->failures_before)
-        excuses |= ONLY(AG_OUT_OF_MEMORY);
-    walk_expect(walk, names[call], status, (refusals ? refusals : ONLY(AG_OK)) | excuses);
-    walk->met->starved[call] += status == AG_OUT_OF_MEMORY;
-    return status == AG_OK;
-}
-
-ag_atlas_stats walk_stats(atlas_walk *walk)
-{
-    ag_atlas_stats stats = {.struct_size = sizeof stats};
-    REQUIRE_OK(ag_atlas_get_stats(walk->atlas, &stats));
-    return stats;
-}
-
-/* No one else can replace it, and a failed check must not stay inside a section. */
-const ag_snapshot *walk_newest_snapshot(const atlas_walk *walk)
-{
-    const ag_snapshot *snapshot = ag_read_begin(ag_atlas_mapping(walk->atlas));
-    ag_read_end(snapshot);
-    return snapshot;
+    return succeeded(walk->series, call, names[call], status, refusals, allowed);
 }
 
 static void observe(void *user, const ag_event *event)
@@ -51,15 +22,15 @@ static void observe(void *user, const ag_event *event)
             kinds[event->kind], event->serial, event->sprite.bits, at->page_id | event->page.id,
             at->rect.x, at->rect.y, at->rect.width | event->page.width,
             at->rect.height | event->page.height, ag_status_text(event->status));
-    walk->model.starved = walk->allocator.failures > walk->failures_before;
+    walk->model.lacked_memory = step_lacked_memory(walk->series);
     walk->queued = UINT64_MAX;
     walk_notice_hiding(walk);
-    model_hear(&walk->model, event, ag_snapshot_epoch(walk_newest_snapshot(walk)));
+    model_hear(&walk->model, event, ag_snapshot_epoch(newest_snapshot(walk->host->mapping)));
 
-    walk->met->events[event->kind]++;
+    walk->series->events[event->kind]++;
     if (event->kind == AG_EVENT_DONE) {
-        walk->met->statuses[event->status]++;
-        walk->met->starved[ATLAS_OWNER] += event->status == AG_OUT_OF_MEMORY;
+        walk->series->statuses[event->status]++;
+        walk->series->out_of_memory[ATLAS_OWNER] += event->status == AG_OUT_OF_MEMORY;
     }
     if (walk->observer_calls && rng_chance(&walk->random, 10))
         walk_change_from_observer(walk, event);
@@ -81,7 +52,7 @@ static void step(atlas_walk *walk)
     bool wanted = walk->step_wanted;
     uint64_t events = walk->model.events;
     walk->step_wanted = false;
-    walk_expect(walk, "step", ag_atlas_step(walk->atlas), ONLY(AG_OK));
+    expect(walk->series, "step", ag_atlas_step(walk->atlas), ONLY(AG_OK));
     REQUIRE(wanted || walk->model.events == events);
 }
 
@@ -94,17 +65,13 @@ static void tick(atlas_walk *walk)
 
 static void reclaim(atlas_walk *walk)
 {
-    walk_expect(walk, "reclaim", ag_atlas_reclaim(walk->atlas), ONLY(AG_OK));
+    expect(walk->series, "reclaim", ag_atlas_reclaim(walk->atlas), ONLY(AG_OK));
 }
 
-static void set_budget(atlas_walk *walk)
+static void call_features(atlas_walk *walk)
 {
-    uint64_t texels =
-        rng_chance(&walk->random, 20) ? 0 : UINT64_MAX >> rng_between(&walk->random, 50, 63);
-    texels = rng_chance(&walk->random, 10) ? UINT64_MAX : texels;
-    narrate("move budget %" PRIu64, texels);
-    ag_atlas_set_move_budget(walk->atlas, texels);
-    walk->model.may_move |= texels != 0;
+    narrate("the features' own calls");
+    walk->model.may_move |= features_call(&walk->features, walk->atlas, &walk->random);
 }
 
 static void wait_for_outcome(atlas_walk *walk)
@@ -119,34 +86,33 @@ static void wait_for_outcome(atlas_walk *walk)
     uint64_t timeout = rng_chance(&walk->random, 30) ? AG_FOREVER : 0;
     narrate("  serial %" PRIu64 "%s", change->serial, timeout ? ", for ever" : "");
     ag_status status = ag_atlas_wait(walk->atlas, change->serial, timeout);
-    walk_expect(walk, "wait", status, ONLY(change->outcome));
+    expect(walk->series, "wait", status, ONLY(change->outcome));
 }
 
-void walk_check_standing(atlas_walk *walk, known_sprite *sprite)
+void walk_check_status(atlas_walk *walk, known_sprite *sprite)
 {
     ag_status status = ag_atlas_sprite_status(walk->atlas, sprite->sprite);
-    if (status == AG_STALE_HANDLE && walk->allocator.failures > walk->failures_before &&
-        sprite_is_usable(sprite))
-        sprite->condemned = sprite->evictable && sprite->touched < walk->model.frame;
+    if (status == AG_STALE_HANDLE && step_lacked_memory(walk->series) && sprite_is_usable(sprite))
+        sprite->eviction_decided = sprite->evictable && sprite->touched < walk->model.frame;
     REQUIRE_ONE_OF(status, model_sprite_status(&walk->model, sprite));
 }
 
 static void check_everything(atlas_walk *walk)
 {
     atlas_model *model = &walk->model;
-    REQUIRE_EQUAL(mock_get_stats(walk->mock).hazards, 0);
-    ag_atlas_stats stats = walk_stats(walk);
-    const ag_snapshot *snapshot = walk_newest_snapshot(walk);
+    host_validate(walk->host);
+    ag_atlas_stats stats = host_stats(walk->host);
+    const ag_snapshot *snapshot = newest_snapshot(walk->host->mapping);
     scene listed;
     scene_read(&listed, snapshot);
     model_check_regions(model, &listed);
     require_snapshot_shows(snapshot, &model->shown);
     model_check_atlas_stats(model, &stats);
-    REQUIRE_EQUAL(stats.memory_bytes, walk->allocator.live_bytes);
-    REQUIRE(walk->images_returned <= walk->images_lent);
+    REQUIRE_EQUAL(stats.memory_bytes, walk->host->allocator.live_bytes);
+    REQUIRE((ptrdiff_t)walk->host->images_lent >= 0);
     walk->queued = stats.queued_changes;
     for (known_sprite *s = model->sprites; s < model->sprites + model->sprite_count; s++)
-        walk_check_standing(walk, s);
+        walk_check_status(walk, s);
     if (walk->faults & ONLY(AG_DEVICE_LOST))
         walk_check_lost(walk);
 }
@@ -161,18 +127,17 @@ static void take_step(atlas_walk *walk)
                  {2, walk_pin},          {1, walk_compact},
                  {4, walk_use},          {13, step},
                  {6, walk_flush},        {7, tick},
-                 {6, reclaim},           {1, set_budget},
+                 {6, reclaim},           {1, call_features},
                  {2, wait_for_outcome},  {8, walk_take_batches},
                  {7, walk_settle_batch}, {3, walk_pass_fence},
-                 {6, walk_turn_frame},   {2, walk_upset_device}};
-    walk->failures_before = walk->allocator.failures;
+                 {6, walk_turn_frame},   {2, walk_disturb_device}};
     CALL_ONE_OF(calls, walk);
     /* Nothing can say when there is memory again. */
-    walk->step_wanted |= walk->allocator.failures > walk->failures_before;
+    walk->step_wanted |= step_lacked_memory(walk->series);
     check_everything(walk);
 }
 
-/* Plays frames as a kind host would, stepping only when woken, until nothing happens any more. */
+/* Plays frames as a host should, stepping only when woken, until nothing happens any more. */
 static void come_to_rest(atlas_walk *walk)
 {
     for (unsigned frames = 0, quiet = 0; quiet < QUIET_FRAMES; frames++) {
@@ -202,7 +167,7 @@ static void require_only_room_is_awaited(atlas_walk *walk)
     }
     for (size_t i = 0; waiting && i < model->sprite_count; i++)
         REQUIRE(!model_could_evict(model, &model->sprites[i]));
-    ag_atlas_stats stats = walk_stats(walk);
+    ag_atlas_stats stats = host_stats(walk->host);
     REQUIRE_EQUAL(stats.waiting_for & ~AG_WAITING_FOR_TICK, waiting ? AG_WAITING_FOR_ROOM : 0);
     REQUIRE(stats.reserved_area == 0 && stats.waiting_area == 0);
     REQUIRE(!waiting || stats.live_area > 0);
@@ -219,8 +184,6 @@ static known_sprite *any_usable_sprite(atlas_model *model)
 static void require_everything_ends(atlas_walk *walk)
 {
     narrate("---- winding down");
-    walk->failures_before = walk->allocator.failures;
-
     come_to_rest(walk);
     if (walk->model.device_lost) {
         walk_recover(walk);
@@ -237,67 +200,95 @@ static void require_everything_ends(atlas_walk *walk)
         come_to_rest(walk);
     }
     come_to_rest(walk);
-    ag_atlas_stats stats = walk_stats(walk);
+    ag_atlas_stats stats = host_stats(walk->host);
     REQUIRE_EQUAL(stats.waiting_for, 0);
     REQUIRE_EQUAL(stats.sprites, 0);
     REQUIRE_EQUAL(stats.free_area, stats.total_area);
     REQUIRE(stats.queued_changes == 0 && stats.queued_bytes == 0 && stats.retired_bytes == 0);
     REQUIRE(stats.pages <= 1 && mock_get_stats(walk->mock).pages == stats.pages);
-    REQUIRE_EQUAL(walk->images_returned, walk->images_lent);
+    REQUIRE_EQUAL(walk->host->images_lent, 0);
     require_only_room_is_awaited(walk);
 }
 
-static void use_atlas(atlas_walk *walk, unsigned steps, famine hunger)
+static void use_atlas(atlas_walk *walk)
 {
-    for (unsigned i = 0; i < steps; i++) {
-        famine_maybe_renew(hunger, &walk->allocator, &walk->random);
-        take_step(walk);
-    }
-    counting_allocator_stop_failing(&walk->allocator);
-    for (unsigned i = 0; i < STEPS_AFTER_FAMINE; i++)
+    for (unsigned number = 0; begin_step(walk->series, number, &walk->random); number++)
         take_step(walk);
     walk->observer_calls = false;
     walk_end_frames(walk);
     if (rng_chance(&walk->random, 80)) /* the others are destroyed with all they have */
         require_everything_ends(walk);
     if (mock_unfinished(walk->mock, NULL, 0))
-        walk_expect(walk, "destroy", ag_atlas_destroy(walk->atlas), ONLY(AG_BUSY));
+        expect(walk->series, "destroy", ag_atlas_destroy(walk->atlas), ONLY(AG_BUSY));
     mock_settle_all(walk->mock, MOCK_FINISH);
 }
 
-bool walk_atlas(uint64_t seed, unsigned steps, famine hunger, tally *met)
+/* Pages are a few sprites wide, so that they fill and fragment at once. */
+static void choose_pages(atlas_walk *walk, ag_atlas_desc *desc)
+{
+    static const ag_format formats[] = {AG_FORMAT_R8,      AG_FORMAT_R8,  AG_FORMAT_RGBA8,
+                                        AG_FORMAT_RGBA16F, AG_FORMAT_BC1, AG_FORMAT_ASTC_6X6};
+    static const uint32_t levels[] = {1, 1, 1, 1, 1, 2, 2, 3};
+    rng *random = &walk->random;
+    desc->format = formats[rng_below(random, COUNT_OF(formats))];
+    desc->levels = levels[rng_below(random, COUNT_OF(levels))];
+    desc->gutter = rng_below(random, 3);
+    desc->flags = desc->gutter ? 0 : AG_ATLAS_NO_GUTTER;
+
+    uint32_t cell = model_cell(&walk->model), across = rng_between(random, 16, 36);
+    desc->page_width = across * cell;
+    desc->page_height =
+        rng_chance(random, 60) ? desc->page_width : rng_between(random, 12, 36) * cell;
+    desc->max_pages = rng_between(random, 1, 4);
+    walk->longest_side = across * cell / (rng_chance(random, 8) ? 1 : rng_between(random, 3, 6));
+}
+
+static void choose_host(atlas_walk *walk, mock_desc *gpu)
+{
+    rng *random = &walk->random;
+    gpu->copy_mode = (ag_copy_mode)rng_below(random, 3);
+    gpu->batch_bytes = rng_chance(random, 50) ? rng_between(random, 1, 600) : 0;
+    gpu->no_drain = rng_chance(random, 10);
+    walk->faults = rng_chance(random, 50) ? ONLY(AG_COPY_FAILED) : 0;
+    walk->faults |= rng_chance(random, 30) ? ONLY(AG_DEVICE_LOST) : 0;
+    walk->keys = rng_chance(random, 40) ? 3 : WALK_KEYS;
+    walk->keyed_percent = rng_between(random, 10, 80);
+    walk->most_sprites = rng_between(random, 6, 60);
+    walk->observer_calls = rng_chance(random, 25);
+}
+
+void walk_atlas(walk_series *series)
 {
     atlas_walk *walk = must_allocate(1, sizeof *walk);
-    walk->random = (rng){rng_mix(seed)};
-    walk->met = met;
-    counting_allocator_init(&walk->allocator);
-    famine_begin(hunger, &walk->allocator);
-
+    walk->random = (rng){rng_mix(series->seed)};
+    walk->series = series;
+    walk->features = features_draw(&walk->random, series->seed % feature_count);
+    host *h = walk->host = host_create((host_options){0});
     ag_atlas_desc *desc = &walk->model.desc;
-    *desc = (ag_atlas_desc){.struct_size = sizeof *desc,
-                            .allocator = &walk->allocator.hooks,
-                            .user = walk,
-                            .observe = observe,
-                            .wake = wake,
-                            .record = seed % 2 ? record : NULL};
-    walk_configure(walk, desc);
-    walk->mock = mock_create(&walk->backend);
-    desc->backend = mock_seam(walk->mock);
-    if (walk_succeeded(walk, ATLAS_CREATE, ag_atlas_create(desc, &walk->atlas), 0, 0)) {
-        use_atlas(walk, steps, hunger);
-        uint64_t events = walk->model.events;
-        counting_allocator_fail_from(&walk->allocator, 1);
-        REQUIRE_OK(ag_atlas_destroy(walk->atlas));
-        REQUIRE_EQUAL(walk->model.events, events);
-    }
-    REQUIRE_EQUAL(walk->images_returned, walk->images_lent);
-    REQUIRE_EQUAL(mock_get_stats(walk->mock).hazards, 0);
-    REQUIRE(counting_allocator_is_clean(&walk->allocator));
+    *desc = (ag_atlas_desc){
+        .user = walk, .observe = observe, .wake = wake, .record = series->seed % 2 ? record : NULL};
+    choose_pages(walk, desc);
+    choose_host(walk, &h->options.gpu);
+    features_configure(&walk->features, desc, &walk->random);
+    walk->model.may_move = !(desc->flags & AG_ATLAS_NO_COMPACTION);
+    narrate("flags %#x, format %d, %u levels, gutter %u, %u pages of %ux%u, from %u, copy mode %d",
+            desc->flags, desc->format, desc->levels, desc->gutter, desc->max_pages,
+            desc->page_width, desc->page_height, desc->min_side, h->options.gpu.copy_mode);
 
-    met->scratch_copies += mock_get_stats(walk->mock).scratch_copies;
-    bool starved = walk->allocator.failures > 0;
-    mock_destroy(walk->mock);
+    host_prepare(h, *desc);
+    watch_allocator(series, &h->allocator);
+    if (walk_succeeded(walk, ATLAS_CREATE, host_try_start(h), 0, 0)) {
+        walk->atlas = h->atlas;
+        walk->mock = h->mock;
+        use_atlas(walk);
+        series->scratch_copies += mock_get_stats(h->mock).scratch_copies;
+        counting_allocator_fail_from(&h->allocator, 1);
+    }
+    uint64_t events = walk->model.events;
+    host_stop(h);
+    REQUIRE_EQUAL(walk->model.events, events);
+    series->any_failed = h->allocator.failures;
+    host_destroy(h);
     follower_release(&walk->follower);
     free(walk);
-    return starved;
 }

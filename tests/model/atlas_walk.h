@@ -5,10 +5,10 @@
 #define AG_TESTS_MODEL_ATLAS_WALK_H
 
 #include "atlas_model.h"
-#include "support/mock_gpu.h"
+#include "support/feature_table.h"
 #include "walk.h"
 
-/* What allocates, for tally.starved. */
+/* What allocates, for walk_series.out_of_memory. */
 enum {
     ATLAS_CREATE,
     ATLAS_ADD,
@@ -24,8 +24,7 @@ enum {
 
 enum { WALK_FRAMES = 3, WALK_KEYS = 24 };
 
-/* Returns whether any allocation failed. */
-bool walk_atlas(uint64_t seed, unsigned steps, famine hunger, tally *met);
+void walk_atlas(walk_series *series);
 
 /* The rest is shared by the walk's own files. */
 
@@ -37,36 +36,26 @@ typedef struct walk_frame {
 
 typedef struct atlas_walk {
     rng random;
-    counting_allocator allocator;
-    size_t failures_before; /* this step */
-    tally *met;
-    mock_desc backend;
+    host *host; /* the walk holds its own frames, since it ends them in any order */
+    walk_series *series;
     mock_gpu *mock;
     ag_atlas *atlas;
+    feature_set features;
     status_set faults; /* that this walk may inject */
-    uint32_t longest_side, evictable_percent, pinned_percent, waiting_percent;
-    uint32_t keys, keyed_percent;
+    uint32_t longest_side, keys, keyed_percent;
     size_t most_sprites;
     bool observer_calls;
     bool step_wanted; /* the wake hook was called, or something happened that wakes nobody */
     uint64_t queued;  /* as the statistics last said, or UINT64_MAX if that may be out of date */
-    uint64_t images_lent, images_returned;
     ag_serial last_serial;
     walk_frame frames[WALK_FRAMES];
     follower follower;
     atlas_model model;
 } atlas_walk;
 
-void walk_expect(atlas_walk *walk, const char *call, ag_status status, status_set allowed);
-/* For a call that allocates. `refusals` must be given if there is one; `excuses` may be. */
 bool walk_succeeded(atlas_walk *walk, unsigned call, ag_status status, status_set refusals,
-                    status_set excuses);
-void walk_check_standing(atlas_walk *walk, known_sprite *sprite);
-ag_atlas_stats walk_stats(atlas_walk *walk);
-const ag_snapshot *walk_newest_snapshot(const atlas_walk *walk);
-
-/* atlas_walk_setup.c */
-void walk_configure(atlas_walk *walk, ag_atlas_desc *desc);
+                    status_set allowed);
+void walk_check_status(atlas_walk *walk, known_sprite *sprite);
 
 /* atlas_walk_changes.c */
 void walk_add(atlas_walk *walk);
@@ -86,7 +75,7 @@ void walk_pass_fence(atlas_walk *walk);
 void walk_flush(atlas_walk *walk);
 void walk_turn_frame(atlas_walk *walk);
 void walk_end_frames(atlas_walk *walk);
-void walk_upset_device(atlas_walk *walk);
+void walk_disturb_device(atlas_walk *walk);
 void walk_recover(atlas_walk *walk);
 /* Recovering hides every sprite, in a commit that has no events. */
 void walk_notice_hiding(atlas_walk *walk);

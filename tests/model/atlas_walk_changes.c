@@ -1,41 +1,18 @@
 /* The walk's adds, updates, removes, groups and pins. */
 #include "atlas_walk.h"
-#include "support/image.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
 
 enum { TRIES = 40 };
 
-/* The pixels are freed as soon as the atlas says that they may be. */
-typedef struct lent_image {
-    atlas_walk *walk;
-    ag_sprite_desc *image;
-} lent_image;
-
 /* One change of a call that is being put together. */
-typedef struct draft {
+typedef struct planned_change {
     change_part part;
-    ag_sprite_desc desc;
+    ag_sprite_desc desc; /* all zeros for a remove */
     unsigned key;
-    lent_image *lent;
-} draft;
+
+} planned_change;
 
 /* Key k is the first k of these bytes, so each is a prefix of the next. */
 static const char key_bytes[WALK_KEYS] = "\0\0key\0with any\xff bytes..";
-
-static void free_image(lent_image *lent)
-{
-    image_free(lent->image);
-    free(lent);
-}
-
-static void take_image_back(void *user)
-{
-    lent_image *lent = user;
-    lent->walk->images_returned++;
-    free_image(lent);
-}
 
 static known_sprite *pick_sprite(atlas_walk *walk)
 {
@@ -60,22 +37,10 @@ static uint32_t draw_side(atlas_walk *walk)
                       : rng_between(&walk->random, 1, walk->longest_side);
 }
 
-static uint32_t draw_flags(atlas_walk *walk)
+static void plan_change(atlas_walk *walk, planned_change *change, part_kind kind,
+                        known_sprite *sprite)
 {
-    const uint32_t chances[][2] = {{walk->evictable_percent, AG_SPRITE_EVICTABLE},
-                                   {walk->pinned_percent, AG_SPRITE_PINNED},
-                                   {walk->waiting_percent, AG_SPRITE_WAIT_FOR_ROOM},
-                                   {30, AG_SPRITE_MAY_ROTATE},
-                                   {30, AG_SPRITE_BORROW_PIXELS}};
-    uint32_t flags = 0;
-    for (size_t i = 0; i < COUNT_OF(chances); i++)
-        flags |= rng_chance(&walk->random, chances[i][0]) ? chances[i][1] : 0;
-    return flags;
-}
-
-static void begin_draft(atlas_walk *walk, draft *change, part_kind kind, known_sprite *sprite)
-{
-    *change = (draft){.part = {.kind = kind, .sprite = sprite}};
+    *change = (planned_change){.part = {.kind = kind, .sprite = sprite}};
     if (sprite)
         narrate("  %s %" PRIx64, kind == PART_REMOVE ? "remove" : "update", sprite->sprite.bits);
     if (kind == PART_REMOVE)
@@ -83,57 +48,50 @@ static void begin_draft(atlas_walk *walk, draft *change, part_kind kind, known_s
     change_part *part = &change->part;
     part->width = draw_side(walk);
     part->height = draw_side(walk);
-    part->flags = draw_flags(walk);
+    part->flags = features_sprite_flags(&walk->features, &walk->random);
     part->name = rng_next(&walk->random);
     if (kind == PART_ADD && rng_chance(&walk->random, walk->keyed_percent))
         change->key = rng_between(&walk->random, 1, walk->keys);
     narrate("  %ux%u, flags %#x, key %u", part->width, part->height, part->flags, change->key);
 
-    const ag_atlas_desc *atlas = &walk->model.desc;
-    change->lent = must_allocate(1, sizeof *change->lent);
-    change->lent->walk = walk;
-    change->lent->image =
-        image_create(atlas->format, atlas->levels, part->width, part->height, part->name);
-    change->desc = *change->lent->image;
-    change->desc.flags = part->flags;
+    change->desc = host_lend_image(walk->host, part->width, part->height, part->name, part->flags);
     change->desc.key = key_bytes;
     change->desc.key_size = change->key;
-    change->desc.release = take_image_back;
-    change->desc.release_user = change->lent;
 }
 
 /* The sprite that an add will find by its key. */
-static known_sprite *holder_of_key(atlas_walk *walk, const draft *change)
+static known_sprite *holder_of_key(atlas_walk *walk, const planned_change *change)
 {
     return model_sprite_with_key(&walk->model, change->key);
 }
 
-static status_set problems_of(atlas_walk *walk, const draft *drafts, const draft *change)
+static status_set problems_of(atlas_walk *walk, const planned_change *planned,
+                              const planned_change *change)
 {
     const known_sprite *sprite = change->part.sprite;
     status_set problems = sprite && !sprite_is_usable(sprite) ? ONLY(AG_STALE_HANDLE) : 0;
-    for (const draft *other = drafts; other < change; other++)
+    for (const planned_change *other = planned; other < change; other++)
         if (sprite && other->part.sprite == sprite)
             problems |= ONLY(AG_DUPLICATE);
-    if (change->lent && model_too_large(&walk->model, &change->desc))
+    if (change->desc.release && model_too_large(&walk->model, &change->desc))
         problems |= ONLY(AG_TOO_LARGE);
-    if (change->lent && walk->model.device_lost)
+    if (change->desc.release && walk->model.device_lost)
         problems |= ONLY(AG_DEVICE_LOST);
     return problems;
 }
 
 /* The limits in bytes depend on how the atlas stores things, so only that in changes is exact. */
-static status_set push_back(const atlas_walk *walk, size_t uploads, status_set *excuses)
+static status_set push_back(const atlas_walk *walk, size_t uploads, status_set *allowed)
 {
     const ag_atlas_desc *desc = &walk->model.desc;
     if (!uploads)
         return 0;
-    *excuses |= desc->max_retired_bytes ? ONLY(AG_BACKLOG) : 0;
-    *excuses |= desc->max_queued_bytes && walk->queued ? ONLY(AG_QUEUE_FULL) : 0;
+    *allowed |= desc->max_retired_bytes ? ONLY(AG_BACKLOG) : 0;
+    *allowed |= desc->max_queued_bytes && walk->queued ? ONLY(AG_QUEUE_FULL) : 0;
     if (!desc->max_queued_changes || !walk->queued)
         return 0;
     if (walk->queued == UINT64_MAX) {
-        *excuses |= ONLY(AG_QUEUE_FULL);
+        *allowed |= ONLY(AG_QUEUE_FULL);
         return 0;
     }
     return walk->queued + uploads > desc->max_queued_changes ? ONLY(AG_QUEUE_FULL) : 0;
@@ -162,18 +120,17 @@ static void accept_serial(atlas_walk *walk, ag_serial serial, const change_part 
     walk->last_serial = serial;
 }
 
-static void accept(atlas_walk *walk, draft *drafts, const ag_change *changes, size_t count,
-                   ag_serial serial)
+static void accept(atlas_walk *walk, planned_change *planned, const ag_change *changes,
+                   size_t count, ag_serial serial)
 {
     /* A group may hand the key of a sprite that it removes to one that it adds. */
     for (size_t i = 0; i < count; i++)
-        if (drafts[i].part.kind == PART_REMOVE)
-            drafts[i].part.sprite->removing = true;
+        if (planned[i].part.kind == PART_REMOVE)
+            planned[i].part.sprite->removing = true;
     change_part parts[ATLAS_GROUP] = {0};
     for (size_t i = 0; i < count; i++) {
-        walk->images_lent += drafts[i].lent != NULL;
-        known_sprite *holder = holder_of_key(walk, &drafts[i]);
-        parts[i] = drafts[i].part;
+        known_sprite *holder = holder_of_key(walk, &planned[i]);
+        parts[i] = planned[i].part;
         if (holder) {
             REQUIRE_EQUAL(changes[i].sprite.bits, holder->sprite.bits);
             holder->touched = walk->model.frame;
@@ -182,7 +139,7 @@ static void accept(atlas_walk *walk, draft *drafts, const ag_change *changes, si
         } else if (parts[i].kind == PART_ADD) {
             narrate("  added %" PRIx64, changes[i].sprite.bits);
             parts[i].sprite =
-                model_new_sprite(&walk->model, changes[i].sprite, drafts[i].key, parts[i].flags);
+                model_new_sprite(&walk->model, changes[i].sprite, planned[i].key, parts[i].flags);
         }
     }
     if (count == 1 && parts[0].kind == PART_FOUND)
@@ -191,41 +148,41 @@ static void accept(atlas_walk *walk, draft *drafts, const ag_change *changes, si
         accept_serial(walk, serial, parts, count);
 }
 
-static void submit(atlas_walk *walk, unsigned call, draft *drafts, size_t count)
+static void submit(atlas_walk *walk, unsigned call, planned_change *planned, size_t count)
 {
     ag_change changes[ATLAS_GROUP] = {0};
-    status_set refusals = count ? 0 : ONLY(AG_EMPTY_PLAN), excuses = 0;
+    status_set refusals = count ? 0 : ONLY(AG_EMPTY_PLAN), allowed = 0;
     size_t uploads = 0;
     for (size_t i = 0; i < count; i++) {
-        if (drafts[i].part.sprite)
-            changes[i].sprite = drafts[i].part.sprite->sprite;
-        changes[i].desc = drafts[i].lent ? &drafts[i].desc : NULL;
-        refusals |= problems_of(walk, drafts, &drafts[i]);
-        const known_sprite *holder = holder_of_key(walk, &drafts[i]);
-        uploads += drafts[i].lent && (count > 1 || !holder || holder->lost);
+        if (planned[i].part.sprite)
+            changes[i].sprite = planned[i].part.sprite->sprite;
+        changes[i].desc = planned[i].desc.release ? &planned[i].desc : NULL;
+        refusals |= problems_of(walk, planned, &planned[i]);
+        const known_sprite *holder = holder_of_key(walk, &planned[i]);
+        uploads += planned[i].desc.release && (count > 1 || !holder || holder->lost);
     }
-    refusals |= push_back(walk, uploads, &excuses);
+    refusals |= push_back(walk, uploads, &allowed);
 
     ag_serial serial = 0;
     ag_status status = make_call(walk, call, changes, count, &serial);
-    if (walk_succeeded(walk, call, status, refusals, excuses)) {
-        accept(walk, drafts, changes, count, serial);
+    if (walk_succeeded(walk, call, status, refusals, allowed)) {
+        accept(walk, planned, changes, count, serial);
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        const known_sprite *sprite = drafts[i].part.sprite;
+        const known_sprite *sprite = planned[i].part.sprite;
         REQUIRE_EQUAL(changes[i].sprite.bits, sprite ? sprite->sprite.bits : 0);
-        if (drafts[i].lent)
-            free_image(drafts[i].lent);
+        if (planned[i].desc.release)
+            planned[i].desc.release(planned[i].desc.release_user);
     }
 }
 
 static void submit_one(atlas_walk *walk, unsigned call, part_kind kind, known_sprite *sprite)
 {
-    draft change;
+    planned_change change;
     if (!sprite && kind != PART_ADD)
         return;
-    begin_draft(walk, &change, kind, sprite);
+    plan_change(walk, &change, kind, sprite);
     submit(walk, call, &change, 1);
 }
 
@@ -257,16 +214,16 @@ void walk_remove(atlas_walk *walk)
 
 void walk_apply(atlas_walk *walk)
 {
-    draft drafts[ATLAS_GROUP];
+    planned_change planned[ATLAS_GROUP];
     size_t count = 0;
     for (uint32_t left = rng_below(&walk->random, ATLAS_GROUP + 1); left; left--) {
         part_kind kind = (part_kind)rng_between(&walk->random, PART_ADD, PART_REMOVE);
         known_sprite *sprite = kind == PART_ADD ? NULL : pick_sprite(walk);
         if (kind == PART_ADD ? has_enough_sprites(walk) : !sprite)
             continue;
-        begin_draft(walk, &drafts[count++], kind, sprite);
+        plan_change(walk, &planned[count++], kind, sprite);
     }
-    submit(walk, ATLAS_APPLY, drafts, count);
+    submit(walk, ATLAS_APPLY, planned, count);
 }
 
 void walk_pin(atlas_walk *walk)
@@ -299,8 +256,8 @@ void walk_use(atlas_walk *walk)
     known_sprite *holder = model_sprite_with_key(&walk->model, key);
     ag_sprite found;
     narrate("  key %u", key);
-    walk_expect(walk, "find", ag_atlas_find(walk->atlas, key_bytes, key, &found),
-                ONLY(holder ? AG_OK : AG_NOT_FOUND));
+    expect(walk->series, "find", ag_atlas_find(walk->atlas, key_bytes, key, &found),
+           ONLY(holder ? AG_OK : AG_NOT_FOUND));
     if (holder) {
         REQUIRE_EQUAL(found.bits, holder->sprite.bits);
         holder->touched = walk->model.frame;
@@ -308,8 +265,8 @@ void walk_use(atlas_walk *walk)
     known_sprite *sprite = pick_sprite(walk);
     if (sprite) {
         narrate("  sprite %" PRIx64, sprite->sprite.bits);
-        walk_expect(walk, "touch", ag_atlas_touch(walk->atlas, sprite->sprite),
-                    model_sprite_status(&walk->model, sprite));
+        expect(walk->series, "touch", ag_atlas_touch(walk->atlas, sprite->sprite),
+               model_sprite_status(&walk->model, sprite));
         if (sprite_is_usable(sprite))
             sprite->touched = walk->model.frame;
     }
@@ -318,12 +275,12 @@ void walk_use(atlas_walk *walk)
 /* Other events of the same commit may be unheard yet, so it names no sprite but the event's. */
 void walk_change_from_observer(atlas_walk *walk, const ag_event *event)
 {
-    walk_expect(walk, "flush", ag_atlas_flush(walk->atlas, NULL, NULL), ONLY(AG_WOULD_DEADLOCK));
+    expect(walk->series, "flush", ag_atlas_flush(walk->atlas, NULL, NULL), ONLY(AG_WOULD_DEADLOCK));
     if (event->kind != AG_EVENT_PLACED && event->kind != AG_EVENT_MOVED)
         return;
     known_sprite *sprite = model_known_sprite(&walk->model, event->sprite);
     sprite->named = walk->model.frame;
-    walk_check_standing(walk, sprite);
+    walk_check_status(walk, sprite);
     if (rng_chance(&walk->random, 50))
         walk_remove_sprite(walk, sprite);
     else

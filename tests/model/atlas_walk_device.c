@@ -1,8 +1,5 @@
 /* The walk's GPU: batches that finish late, fail or are dropped; frames in flight; device loss. */
 #include "atlas_walk.h"
-#include "support/image.h"
-
-#include <inttypes.h>
 
 static bool injects(atlas_walk *walk, ag_status fault, uint32_t percent)
 {
@@ -77,8 +74,8 @@ static bool anything_holds_changes_up(const atlas_walk *walk)
     for (const known_change *c = model->changes; c < model->changes + model->change_count; c++)
         if (c->outcome == AG_PENDING && change_waits_for_room(c))
             return true;
-    return (model->desc.flags & AG_ATLAS_ONE_GROWING_PAGE) || walk->backend.no_drain ||
-           walk->allocator.failures > walk->failures_before || mock_unfinished(walk->mock, NULL, 0);
+    return (model->desc.flags & AG_ATLAS_ONE_GROWING_PAGE) || walk->host->options.gpu.no_drain ||
+           step_lacked_memory(walk->series) || mock_unfinished(walk->mock, NULL, 0);
 }
 
 static void flush_with(atlas_walk *walk, mock_action action)
@@ -100,17 +97,6 @@ void walk_flush(atlas_walk *walk)
     flush_with(walk, draw_action(walk));
 }
 
-static void require_true_pixels(atlas_walk *walk, const scene *shown)
-{
-    for (const ag_sprite_info *info = shown->sprites; info < shown->sprites + shown->count;
-         info++) {
-        if (!info->location.page_id)
-            continue;
-        page_view page = mock_page(walk->mock, info->location.page_id);
-        REQUIRE_EQUAL(image_count_wrong_in_region(&page, info), 0);
-    }
-}
-
 static void begin_frame(atlas_walk *walk, walk_frame *frame)
 {
     frame->snapshot = ag_snapshot_acquire(ag_atlas_mapping(walk->atlas));
@@ -119,18 +105,16 @@ static void begin_frame(atlas_walk *walk, walk_frame *frame)
     if (walk->model.device_lost)
         return;
     frame->drawing = mock_frame_begin(walk->mock, frame->snapshot);
-    require_true_pixels(walk, &frame->shown);
+    host_check_regions(walk->host, frame->snapshot);
 }
 
 static void end_frame(atlas_walk *walk, walk_frame *frame)
 {
     narrate("release epoch %" PRIu64, ag_snapshot_epoch(frame->snapshot));
-    walk_expect(walk, "destroy", ag_atlas_destroy(walk->atlas), ONLY(AG_BUSY));
-    require_snapshot_shows(frame->snapshot, &frame->shown);
-    require_snapshot_pages(frame->snapshot, &frame->shown);
-    walk_follow(&walk->follower, frame->snapshot);
+    expect(walk->series, "destroy", ag_atlas_destroy(walk->atlas), ONLY(AG_BUSY));
+    check_held_snapshot(frame->snapshot, &frame->shown, &walk->follower);
     if (frame->drawing) {
-        require_true_pixels(walk, &frame->shown);
+        host_check_regions(walk->host, frame->snapshot);
         mock_frame_end(walk->mock, frame->drawing);
     }
     ag_snapshot_release(frame->snapshot);
@@ -172,7 +156,7 @@ void walk_notice_hiding(atlas_walk *walk)
 {
     ag_sprite_info any;
     if (walk->model.device_lost &&
-        !ag_snapshot_changes(walk_newest_snapshot(walk), 0, &(uint32_t){0}, &any, 1))
+        !ag_snapshot_changes(newest_snapshot(walk->host->mapping), 0, &(uint32_t){0}, &any, 1))
         model_hide_lost(&walk->model);
 }
 
@@ -191,7 +175,7 @@ void walk_recover(atlas_walk *walk)
     }
 }
 
-void walk_upset_device(atlas_walk *walk)
+void walk_disturb_device(atlas_walk *walk)
 {
     if (walk->model.device_lost) {
         if (rng_chance(&walk->random, 80))

@@ -173,7 +173,7 @@ bool model_ticket_is_over(const model_ticket *ticket)
     return !ticket->pending;
 }
 
-static status_set refuse_stranger(const model_ticket *ticket)
+static status_set refuse_unnamed_sprite(const model_ticket *ticket)
 {
     return ONLY(model_ticket_is_over(ticket) ? AG_STALE_TICKET : AG_STALE_HANDLE);
 }
@@ -182,7 +182,7 @@ status_set model_report(gate_model *model, model_ticket *ticket, ag_sprite sprit
 {
     model_entry *entry = find_entry(ticket, sprite);
     if (!entry)
-        return refuse_stranger(ticket);
+        return refuse_unnamed_sprite(ticket);
     bool counts = !entry->withdrawn;
     if (entry->unsettled && report == AG_REPORT_ORDERED) {
         entry->ordered = entry->entry.kind == AG_ENTRY_UPLOAD;
@@ -201,7 +201,7 @@ status_set model_report_batch(gate_model *model, model_ticket *ticket, const ag_
 {
     for (size_t i = 0; sprites && i < count; i++)
         if (!find_entry(ticket, sprites[i]))
-            return refuse_stranger(ticket);
+            return refuse_unnamed_sprite(ticket);
     status_set answer = ONLY(ticket->pending ? AG_OK : AG_STALE_TICKET);
     for (size_t i = 0; i < (sprites ? count : ticket->count); i++)
         model_report(model, ticket, sprites ? sprites[i] : ticket->entries[i].entry.sprite, report);

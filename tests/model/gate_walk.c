@@ -1,58 +1,32 @@
 #include "gate_walk.h"
 
-#include "seeds.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-
-enum { FOLLOWERS = 2, MOST_SPRITES = 24, STEPS_AFTER_FAMINE = 40 };
+enum { FOLLOWERS = 2, MOST_SPRITES = 24 };
 
 typedef struct gate_walk {
     rng random;
-    counting_allocator allocator;
-    size_t failures_before; /* this step */
-    tally *met;
-    ag_gate *gate;
+    gate_host host;
+    walk_series *series;
     uint32_t most_pages;
     follower followers[FOLLOWERS];
     gate_model model;
 } gate_walk;
 
-static void expect(gate_walk *walk, const char *call, ag_status status, status_set allowed)
-{
-    narrate("%s: %s", call, ag_status_text(status));
-    walk->met->statuses[status]++;
-    REQUIRE_ONE_OF(status, allowed);
-}
-
-/* For a call that allocates: lack of memory is an answer only if an allocation did fail. */
-static bool succeeded(gate_walk *walk, unsigned call, ag_status status, status_set problems)
+static bool accepted(gate_walk *walk, unsigned call, ag_status status, status_set problems)
 {
     static const char *const names[] = {"create", "open page", "make sprite", "adopt", "begin"};
-    bool starved = walk->allocator.failures > walk->failures_before;
-    expect(walk, names[call], status,
-           (problems ? problems : ONLY(AG_OK)) | (starved ? ONLY(AG_OUT_OF_MEMORY) : 0));
-    walk->met->starved[call] += status == AG_OUT_OF_MEMORY;
-    return status == AG_OK;
-}
-
-static ag_gate_stats stats_of(const gate_walk *walk)
-{
-    ag_gate_stats stats = {.struct_size = sizeof stats};
-    REQUIRE_OK(ag_gate_get_stats(walk->gate, &stats));
-    return stats;
+    return succeeded(walk->series, call, names[call], status, problems, 0);
 }
 
 static void open_page(gate_walk *walk)
 {
-    if (stats_of(walk).pages >= walk->most_pages)
+    if (gate_stats(&walk->host).pages >= walk->most_pages)
         return;
     uint32_t longest = rng_chance(&walk->random, 20) ? 300 : 40;
     uint32_t width = rng_below(&walk->random, longest),
              height = rng_between(&walk->random, 8, longest);
     ag_page page;
-    ag_status status = ag_gate_open_page(walk->gate, width, height, &page);
-    if (succeeded(walk, GATE_OPEN_PAGE, status, width ? 0 : ONLY(AG_BAD_ARGUMENT))) {
+    ag_status status = ag_gate_open_page(walk->host.gate, width, height, &page);
+    if (accepted(walk, GATE_OPEN_PAGE, status, width ? 0 : ONLY(AG_BAD_ARGUMENT))) {
         REQUIRE(page.width == width && page.height == height);
         model_open_page(&walk->model, page);
     }
@@ -62,7 +36,7 @@ static void close_page(gate_walk *walk)
 {
     const model_page *page = pick_page(&walk->model, &walk->random);
     uint32_t id = page ? page->page.id : 0;
-    expect(walk, "close page", ag_gate_close_page(walk->gate, id),
+    expect(walk->series, "close page", ag_gate_close_page(walk->host.gate, id),
            model_close_page(&walk->model, id));
 }
 
@@ -73,10 +47,10 @@ static void make_sprite(gate_walk *walk)
     /* Handles that are never used spread the others over several nodes of the tree. */
     uint32_t luck = rng_below(&walk->random, 1000);
     ag_sprite sprite;
-    ag_status status = ag_gate_make_sprite(walk->gate, &sprite);
+    ag_status status = ag_gate_make_sprite(walk->host.gate, &sprite);
     for (unsigned skip = luck < 4 ? 4096 : luck < 100 ? 50 : 0; skip && status == AG_OK; skip--)
-        status = ag_gate_make_sprite(walk->gate, &sprite);
-    if (succeeded(walk, GATE_MAKE_SPRITE, status, 0))
+        status = ag_gate_make_sprite(walk->host.gate, &sprite);
+    if (accepted(walk, GATE_MAKE_SPRITE, status, 0))
         model_make_sprite(&walk->model, sprite);
 }
 
@@ -93,7 +67,8 @@ static void begin_plan(gate_walk *walk, const ag_entry *entries, size_t count)
     narrate_plan(entries, count);
     ag_ticket ticket;
     status_set problems = model_plan_problems(&walk->model, entries, count);
-    if (succeeded(walk, GATE_BEGIN, ag_gate_begin(walk->gate, entries, count, &ticket), problems))
+    if (accepted(walk, GATE_BEGIN, ag_gate_begin(walk->host.gate, entries, count, &ticket),
+                 problems))
         model_begin(&walk->model, entries, count, ticket);
 }
 
@@ -109,7 +84,7 @@ static void adopt(gate_walk *walk)
     size_t count = draw_plan(&walk->model, &walk->random, true, entries);
     narrate_plan(entries, count);
     status_set problems = model_plan_problems(&walk->model, entries, count);
-    if (succeeded(walk, GATE_ADOPT, ag_gate_adopt(walk->gate, entries, count), problems))
+    if (accepted(walk, GATE_ADOPT, ag_gate_adopt(walk->host.gate, entries, count), problems))
         model_adopt(&walk->model, entries, count);
 }
 
@@ -147,20 +122,21 @@ static void report(gate_walk *walk)
     narrate("  report %d", what);
     const ag_sprite *named = count ? sprites : NULL;
     if (count == 1)
-        expect(walk, "report", ag_gate_report(walk->gate, ticket->ticket, *sprites, what),
+        expect(walk->series, "report",
+               ag_gate_report(walk->host.gate, ticket->ticket, *sprites, what),
                model_report(&walk->model, ticket, *sprites, what));
     else
-        expect(walk, "report batch",
-               ag_gate_report_batch(walk->gate, ticket->ticket, named, count, what),
+        expect(walk->series, "report batch",
+               ag_gate_report_batch(walk->host.gate, ticket->ticket, named, count, what),
                model_report_batch(&walk->model, ticket, named, count, what));
 }
 
 static void commit_ticket(gate_walk *walk, model_ticket *ticket)
 {
-    size_t attempts = walk->allocator.attempts;
-    expect(walk, "commit", ag_gate_try_commit(walk->gate, ticket->ticket),
+    size_t attempts = walk->host.allocator.attempts;
+    expect(walk->series, "commit", ag_gate_try_commit(walk->host.gate, ticket->ticket),
            model_try_commit(&walk->model, ticket));
-    REQUIRE_EQUAL(walk->allocator.attempts, attempts);
+    REQUIRE_EQUAL(walk->host.allocator.attempts, attempts);
 }
 
 static void end_ticket(gate_walk *walk)
@@ -169,13 +145,13 @@ static void end_ticket(gate_walk *walk)
     if (ticket && rng_chance(&walk->random, 95))
         commit_ticket(walk, ticket);
     else if (ticket)
-        expect(walk, "abort", ag_gate_abort(walk->gate, ticket->ticket),
+        expect(walk->series, "abort", ag_gate_abort(walk->host.gate, ticket->ticket),
                model_abort(&walk->model, ticket));
 }
 
 static void reclaim(gate_walk *walk)
 {
-    expect(walk, "reclaim", ag_gate_reclaim(walk->gate), ONLY(AG_OK));
+    expect(walk->series, "reclaim", ag_gate_reclaim(walk->host.gate), ONLY(AG_OK));
     walk->model.reclaimed_epoch = walk->model.epoch;
 }
 
@@ -183,7 +159,7 @@ static void take_freed(gate_walk *walk)
 {
     ag_freed freed[12];
     size_t capacity = rng_between(&walk->random, 1, COUNT_OF(freed));
-    size_t count = ag_gate_take_freed(walk->gate, freed, capacity);
+    size_t count = ag_gate_take_freed(walk->host.gate, freed, capacity);
     narrate("take freed: %zu of %zu", count, capacity);
     REQUIRE(count <= capacity);
     for (size_t i = 0; i < count; i++)
@@ -212,18 +188,16 @@ static void hold_or_release(gate_walk *walk)
     model_hold *hold = &walk->model.holds[rng_below(&walk->random, MODEL_HOLDS)];
     if (hold->snapshot) {
         narrate("release epoch %" PRIu64, hold->epoch);
-        expect(walk, "destroy", ag_gate_destroy(walk->gate), ONLY(AG_BUSY));
-        require_snapshot_shows(hold->snapshot, &hold->shown);
-        require_snapshot_pages(hold->snapshot, &hold->shown);
+        expect(walk->series, "destroy", ag_gate_destroy(walk->host.gate), ONLY(AG_BUSY));
         look_up_many(walk, hold->snapshot);
-        walk_follow(&walk->followers[0], hold->snapshot);
+        check_held_snapshot(hold->snapshot, &hold->shown, &walk->followers[0]);
         release(hold);
     } else {
         narrate("hold epoch %" PRIu64, walk->model.epoch);
-        hold->snapshot = ag_snapshot_acquire(ag_gate_mapping(walk->gate));
+        hold->snapshot = ag_snapshot_acquire(ag_gate_mapping(walk->host.gate));
         hold->epoch = walk->model.epoch;
         hold->shown = walk->model.shown;
-        walk_follow(&walk->followers[1], hold->snapshot);
+        check_held_snapshot(hold->snapshot, &hold->shown, &walk->followers[1]);
     }
 }
 
@@ -247,13 +221,12 @@ static void check_snapshot(gate_walk *walk, const ag_snapshot *snapshot, uint64_
 static void check_everything(gate_walk *walk)
 {
     gate_model *model = &walk->model;
-    ag_gate_stats stats = stats_of(walk);
+    ag_gate_stats stats = gate_stats(&walk->host);
     model_check_stats(model, &stats);
-    REQUIRE_EQUAL(stats.memory_bytes, walk->allocator.live_bytes);
+    REQUIRE_EQUAL(stats.memory_bytes, walk->host.allocator.live_bytes);
 
-    const ag_snapshot *newest = ag_read_begin(ag_gate_mapping(walk->gate));
-    ag_read_end(newest); /* no one else can replace it, and a failed check must not stay inside */
-    check_snapshot(walk, newest, model->epoch, &model->shown);
+    check_snapshot(walk, newest_snapshot(ag_gate_mapping(walk->host.gate)), model->epoch,
+                   &model->shown);
     model_hold *hold = &model->holds[rng_below(&walk->random, MODEL_HOLDS)];
     if (hold->snapshot)
         check_snapshot(walk, hold->snapshot, hold->epoch, &hold->shown);
@@ -267,15 +240,14 @@ static void take_step(gate_walk *walk)
     } calls[] = {{4, open_page},  {1, close_page},     {8, make_sprite}, {16, begin},
                  {2, adopt},      {30, report},        {20, end_ticket}, {5, reclaim},
                  {8, take_freed}, {6, hold_or_release}};
-    walk->failures_before = walk->allocator.failures;
     CALL_ONE_OF(calls, walk);
     check_everything(walk);
 }
 
 static void finish_ticket(gate_walk *walk, model_ticket *ticket)
 {
-    expect(walk, "report batch",
-           ag_gate_report_batch(walk->gate, ticket->ticket, NULL, 0, AG_REPORT_FINISHED),
+    expect(walk->series, "report batch",
+           ag_gate_report_batch(walk->host.gate, ticket->ticket, NULL, 0, AG_REPORT_FINISHED),
            model_report_batch(&walk->model, ticket, NULL, 0, AG_REPORT_FINISHED));
     commit_ticket(walk, ticket);
 }
@@ -292,25 +264,21 @@ static void require_all_comes_back(gate_walk *walk)
     }
     for (size_t i = 0; i < model->page_count; i++) {
         uint32_t id = model->pages[i].page.id;
-        expect(walk, "close page", ag_gate_close_page(walk->gate, id), model_close_page(model, id));
+        expect(walk->series, "close page", ag_gate_close_page(walk->host.gate, id),
+               model_close_page(model, id));
     }
     reclaim(walk);
     do
         take_freed(walk);
     while (model_has_freed(model));
     check_everything(walk);
-    REQUIRE_EQUAL(stats_of(walk).total_area, 0);
-    REQUIRE_EQUAL(stats_of(walk).retired_bytes, 0);
+    REQUIRE_EQUAL(gate_stats(&walk->host).total_area, 0);
+    REQUIRE_EQUAL(gate_stats(&walk->host).retired_bytes, 0);
 }
 
-static void use_gate(gate_walk *walk, unsigned steps, famine hunger)
+static void use_gate(gate_walk *walk)
 {
-    for (unsigned step = 0; step < steps; step++) {
-        famine_maybe_renew(hunger, &walk->allocator, &walk->random);
-        take_step(walk);
-    }
-    counting_allocator_stop_failing(&walk->allocator);
-    for (unsigned step = 0; step < STEPS_AFTER_FAMINE; step++)
+    for (unsigned step = 0; begin_step(walk->series, step, &walk->random); step++)
         take_step(walk);
     for (size_t i = 0; i < MODEL_HOLDS; i++)
         release(&walk->model.holds[i]);
@@ -320,23 +288,22 @@ static void use_gate(gate_walk *walk, unsigned steps, famine hunger)
         follower_release(&walk->followers[i]);
 }
 
-bool walk_gate(uint64_t seed, unsigned steps, famine hunger, tally *met)
+void walk_gate(walk_series *series)
 {
     gate_walk *walk = must_allocate(1, sizeof *walk);
-    walk->random = (rng){rng_mix(seed)};
-    walk->met = met;
-    walk->most_pages = seed % 4 ? 4 : 16;
-    counting_allocator_init(&walk->allocator);
-    famine_begin(hunger, &walk->allocator);
+    walk->random = (rng){rng_mix(series->seed)};
+    walk->series = series;
+    walk->most_pages = series->seed % 4 ? 4 : 16;
+    counting_allocator_init(&walk->host.allocator);
+    watch_allocator(series, &walk->host.allocator);
 
-    ag_gate_desc desc = {.struct_size = sizeof desc, .allocator = &walk->allocator.hooks};
-    if (succeeded(walk, GATE_CREATE, ag_gate_create(&desc, &walk->gate), 0)) {
-        use_gate(walk, steps, hunger);
-        counting_allocator_fail_from(&walk->allocator, 1);
-        REQUIRE_OK(ag_gate_destroy(walk->gate));
+    ag_gate_desc desc = {.struct_size = sizeof desc, .allocator = &walk->host.allocator.hooks};
+    if (accepted(walk, GATE_CREATE, ag_gate_create(&desc, &walk->host.gate), 0)) {
+        use_gate(walk);
+        counting_allocator_fail_from(&walk->host.allocator, 1);
+        REQUIRE_OK(ag_gate_destroy(walk->host.gate));
     }
-    REQUIRE(counting_allocator_is_clean(&walk->allocator));
-    bool starved = walk->allocator.failures > 0;
+    REQUIRE(counting_allocator_is_clean(&walk->host.allocator));
+    series->any_failed = walk->host.allocator.failures > 0;
     free(walk);
-    return starved;
 }

@@ -6,11 +6,10 @@
 #include "gate_model.h"
 #include "walk.h"
 
-/* The calls that allocate, for tally.starved. */
+/* The calls that allocate, for walk_series.out_of_memory. */
 enum { GATE_CREATE, GATE_OPEN_PAGE, GATE_MAKE_SPRITE, GATE_ADOPT, GATE_BEGIN, GATE_CALLS };
 
-/* Returns whether any allocation failed. */
-bool walk_gate(uint64_t seed, unsigned steps, famine hunger, tally *met);
+void walk_gate(walk_series *series);
 
 /* Each returns an item that the model has, most often a usable one, or NULL if it has none. */
 model_page *pick_page(gate_model *model, rng *random);

@@ -3,7 +3,7 @@ if get_option('b_sanitize').contains('thread')
   subdir_done()
 endif
 
-# seeds.h says how to run more seeds.
+# walk.h says how to run more seeds.
 program = executable(
   'test_model',
   'atlas_model.c',
@@ -11,12 +11,11 @@ program = executable(
   'atlas_walk.c',
   'atlas_walk_changes.c',
   'atlas_walk_device.c',
-  'atlas_walk_setup.c',
   'gate_model_space.c',
   'gate_model_tickets.c',
   'gate_plans.c',
   'gate_walk.c',
-  'seeds.c',
+  'walk.c',
   'test_atlas.c',
   'test_gate.c',
   dependencies: [testing_dep, internal_dep],

@@ -1,31 +1,57 @@
-/* What the random walks over a gate and over an atlas share. */
+/* What the random walks over a gate and over an atlas share. The environment can choose the seeds:
+ *     ATLASGATE_SEEDS=50000  that many, from 1, in place of the test's own number
+ *     ATLASGATE_SEED=1234    only that one, printing every call; with both, the first of many */
 #ifndef AG_TESTS_MODEL_WALK_H
 #define AG_TESTS_MODEL_WALK_H
 
-#include "seeds.h"
-#include "support/counting_allocator.h"
-#include "support/rng.h"
+#include "support/scene.h"
+#include "support/testing.h"
 
-/* Which allocations of a walk fail. All zeros is none. */
-typedef struct famine {
-    size_t nth;       /* the first to fail, from 1 */
-    bool lasts;       /* so do all after it, for a while */
-    uint32_t percent; /* of the steps begin a short famine of their own */
-} famine;
+#include <inttypes.h>
 
-/* How often each status was answered, so that a test can require its walks to have met them. */
-typedef struct tally {
+/* A test's walks, one for each seed, and what they have met. */
+typedef struct walk_series {
+    void (*walk)(struct walk_series *series);
+    unsigned steps;
+    uint32_t shortage_percent; /* of the steps begin a short run of failing allocations */
+    bool fail_each_allocation; /* repeats each walk with the first failing, then the second... */
+
+    /* Of the walk under way: */
+    uint64_t seed;
+    size_t first_failure; /* from 1; 0 is none */
+    bool later_ones_fail;
+    counting_allocator *allocator;
+    size_t failures_before; /* this step */
+    bool any_failed;
+
     uint64_t statuses[64];
-    uint64_t starved[32]; /* refusals for lack of memory, by the walk's own number for the call */
+    uint64_t out_of_memory[32];          /* by the walk's own number for the call */
     uint64_t events[16], scratch_copies; /* an atlas's */
-} tally;
+} walk_series;
 
-static inline void famine_begin(famine plan, counting_allocator *allocator)
-{
-    if (plan.nth)
-        (plan.lasts ? counting_allocator_fail_from : counting_allocator_fail_nth)(allocator,
-                                                                                  plan.nth);
-}
+/* True if it ran at least the usual number of seeds, so that the test can ask what they met. */
+bool run_walks(walk_series *series, uint64_t usual_count);
+void require_all_met(const walk_series *series, status_set statuses);
+
+/* Prints a line, if a single seed was asked for. */
+__attribute__((format(printf, 1, 2))) void narrate(const char *format, ...);
+
+/* Before the walk's first allocation. */
+void watch_allocator(walk_series *series, counting_allocator *allocator);
+/* Returns false after the last. There are a few more than asked for, in which no allocation fails.
+ */
+bool begin_step(walk_series *series, unsigned step, rng *random);
+bool step_lacked_memory(const walk_series *series);
+
+void expect(walk_series *series, const char *call, ag_status status, status_set allowed);
+/* For a call that allocates. One of `refusals` must be given if there is any; `allowed` may be. */
+bool succeeded(walk_series *series, unsigned number, const char *call, ag_status status,
+               status_set refusals, status_set allowed);
+
+/* No one else can replace it, and a failed check must not stay inside a section. */
+const ag_snapshot *newest_snapshot(const ag_mapping *mapping);
+/* Checks every way to read a snapshot that has been held, and has the follower catch up with it. */
+void check_held_snapshot(const ag_snapshot *snapshot, scene *shown, follower *cache);
 
 /* Makes one of `calls`, an array of {percent, call} whose percents add up to 100. */
 #define CALL_ONE_OF(calls, walk)                                                                   \
@@ -35,44 +61,5 @@ static inline void famine_begin(famine plan, counting_allocator *allocator)
             luck -= (calls)[chosen++].percent;                                                     \
         (calls)[chosen].call(walk);                                                                \
     } while (0)
-
-/* Called before each step. */
-static inline void famine_maybe_renew(famine plan, counting_allocator *allocator, rng *random)
-{
-    if (!plan.percent)
-        return;
-    if (rng_chance(random, plan.percent))
-        famine_begin((famine){rng_between(random, 1, 4), rng_chance(random, 50), 0}, allocator);
-    else if (rng_chance(random, 30))
-        counting_allocator_stop_failing(allocator);
-}
-
-/* Repeats a walk with allocation 1, 2, ... failing, until it makes no more than that. */
-static inline void fail_each_allocation(bool (*walk)(uint64_t, unsigned, famine, tally *),
-                                        uint64_t seed, unsigned steps, bool lasts, tally *met)
-{
-    famine hunger = {.nth = 1, .lasts = lasts};
-    do
-        narrate("---- allocation %zu fails", hunger.nth);
-    while (walk(seed, steps, hunger, met) && hunger.nth++);
-}
-
-/* Snapshots are let go in any order, and a table refuses one that is older than itself. */
-static inline void walk_follow(follower *cache, const ag_snapshot *snapshot)
-{
-    if (cache->epoch <= ag_snapshot_epoch(snapshot))
-        follower_catch_up(cache, snapshot);
-    else
-        REQUIRE_STATUS(ag_snapshot_update_table(snapshot, cache->rows, cache->slot_count,
-                                                &cache->epoch, NULL, NULL),
-                       AG_BAD_ARGUMENT);
-}
-
-static inline void require_all_met(const tally *met, status_set statuses)
-{
-    for (unsigned status = 0; status < COUNT_OF(met->statuses); status++)
-        if ((statuses & ONLY(status)) && !met->statuses[status])
-            fail_msg("no walk met \"%s\"", ag_status_text((ag_status)status));
-}
 
 #endif

@@ -93,6 +93,10 @@ void host_remove(host *h, ag_sprite sprite);
 /* For a call that the test makes itself. Free it with image_free(). */
 ag_sprite_desc *host_image(host *h, uint32_t width, uint32_t height, uint32_t flags);
 
+/* One that its `release` frees, and which must be released once. Any thread. */
+ag_sprite_desc host_lend_image(host *h, uint32_t width, uint32_t height, uint64_t name,
+                               uint32_t flags);
+
 /* An image that the atlas borrows, and must release once. */
 typedef struct host_square {
     uint32_t side;

@@ -93,22 +93,29 @@ static void end_loan(void *user)
     free(ended);
 }
 
-ag_status host_lend(host *h, host_square image, ag_sprite *sprite, ag_serial *serial)
+ag_sprite_desc host_lend_image(host *h, uint32_t width, uint32_t height, uint64_t name,
+                               uint32_t flags)
 {
     loan *lent = must_allocate(1, sizeof *lent);
-    *lent = (loan){h, make_image(h, image.side, image.side, image.name, image.flags)};
+    *lent = (loan){h, make_image(h, width, height, name, flags)};
     atomic_fetch_add_explicit(&h->images_lent, 1, memory_order_relaxed);
-    ag_sprite_desc desc = *lent->image;
-    desc.flags |= AG_SPRITE_BORROW_PIXELS;
+    lent->image->release = end_loan;
+    lent->image->release_user = lent;
+    return *lent->image;
+}
+
+ag_status host_lend(host *h, host_square image, ag_sprite *sprite, ag_serial *serial)
+{
+    ag_sprite_desc desc = host_lend_image(h, image.side, image.side, image.name,
+                                          image.flags | AG_SPRITE_BORROW_PIXELS);
     desc.timeout_ns = image.timeout_ns;
     desc.key = &image.name;
     desc.key_size = image.keyed ? sizeof image.name : 0;
-    desc.release = end_loan;
-    desc.release_user = lent;
+
     ag_status status = sprite && sprite->bits ? ag_atlas_update(h->atlas, *sprite, &desc, serial)
                                               : ag_atlas_add(h->atlas, &desc, sprite, serial);
     if (status != AG_OK)
-        end_loan(lent);
+        end_loan(desc.release_user);
     return status;
 }
 

@@ -5,6 +5,7 @@ test_support_dep = declare_dependency(
   link_with: static_library(
     'test_support',
     'counting_allocator.c',
+    'feature_table.c',
     'forgery.c',
     'gate_host.c',
     'host.c',

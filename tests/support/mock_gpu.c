@@ -68,6 +68,7 @@ static void send_report(mock_gpu *mock, const mock_job *job, ag_report report)
 
 static void end(mock_gpu *mock, mock_job *job, ag_report report)
 {
+    mock->lost |= report == AG_REPORT_FAILED && job->summary.ordered;
     if (report != AG_REPORT_CANCELLED)
         mark_begun(mock, job);
     if (is_page_op(job))

@@ -72,7 +72,7 @@ void mock_set_on_drain(mock_gpu *mock, mock_action action);
 void mock_fail_page_creations(mock_gpu *mock, uint32_t count);
 /* Turns every page to junk, and reports the device lost. It settles no batch. */
 void mock_lose_device(mock_gpu *mock);
-/* Until the atlas recovers. */
+/* From that call, or the failure of an ordered batch, until the atlas recovers. */
 bool mock_is_lost(mock_gpu *mock);
 /* Finishes the batches that are `frames_late`, unless that is 0. */
 void mock_next_frame(mock_gpu *mock);

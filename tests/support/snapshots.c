@@ -39,8 +39,9 @@ static void learn(follower *cache, const ag_sprite_info *change)
     REQUIRE(slot < cache->slot_count);
     ag_sprite_info *known = &cache->slots[slot];
     bool same = known->sprite.bits == change->sprite.bits;
-    REQUIRE_THAT(!is_visible(change) || change->sprite.bits != cache->last_gone[slot].bits,
-                 "a removed sprite came back");
+    if (cache->sees_only_newest && is_visible(change))
+        REQUIRE_THAT(change->sprite.bits != cache->last_gone[slot].bits,
+                     "a removed sprite came back");
     if (cache->check_change && same && is_visible(known) && is_visible(change))
         cache->check_change(known, change);
     if (change->location.flags & AG_LOCATION_GONE)

@@ -29,6 +29,9 @@ bool same_place(ag_location a, ag_location b);
 typedef struct follower {
     /* May be NULL. Hears of each change to a sprite that stays visible. */
     void (*check_change)(const ag_sprite_info *before, const ag_sprite_info *after);
+    /* Then nothing may come back once it was gone. An old snapshot can call a lost sprite gone
+     * that a later one, also old, still shows. */
+    bool sees_only_newest;
     rng random;
     uint64_t epoch;
     size_t changes, rows_uploaded; /* by the last catching up */
@@ -38,8 +41,8 @@ typedef struct follower {
     ag_table_row *rows, *uploaded; /* as on a GPU, only dirty ranges reach the second */
 } follower;
 
-/* Requires that the list and the table both come to what the snapshot shows, and that no sprite
- * came back once it was gone. The snapshot must be no older than the last. */
+/* Requires that the list and the table both come to what the snapshot shows. It must be no older
+ * than the last. */
 void follower_catch_up(follower *cache, const ag_snapshot *snapshot);
 void follower_release(follower *cache);
 

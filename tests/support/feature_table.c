@@ -1,0 +1,127 @@
+#include "support/feature_table.h"
+
+#include "support/require.h"
+
+static void start_small(ag_atlas_desc *desc, rng *random)
+{
+    uint32_t cell = ag_format_block(desc->format).width << (desc->levels - 1);
+    desc->max_pages = 0;
+    desc->min_side = rng_between(random, 2, 10) * cell;
+}
+
+static void limit_moves(ag_atlas_desc *desc, rng *random)
+{
+    desc->move_budget = (uint64_t)desc->page_width * desc->page_height / rng_between(random, 1, 40);
+}
+
+static void set_headroom(ag_atlas_desc *desc, rng *random)
+{
+    desc->headroom_percent = rng_between(random, 1, 90);
+}
+
+static void limit_changes(ag_atlas_desc *desc, rng *random)
+{
+    desc->max_queued_changes = rng_between(random, 1, 12);
+}
+
+static void limit_queued_bytes(ag_atlas_desc *desc, rng *random)
+{
+    desc->max_queued_bytes = rng_between(random, 1, 2000);
+}
+
+static void limit_retired_bytes(ag_atlas_desc *desc, rng *random)
+{
+    desc->max_retired_bytes = rng_between(random, 1, 40000);
+}
+
+static void change_move_budget(ag_atlas *atlas, rng *random)
+{
+    uint32_t shift = rng_chance(random, 10) ? 0 : rng_between(random, 50, 63);
+    ag_atlas_set_move_budget(atlas, UINT64_MAX >> shift);
+}
+
+static void stop_moves(ag_atlas *atlas, rng *random)
+{
+    (void)random;
+    ag_atlas_set_move_budget(atlas, 0);
+}
+
+const feature features[] = {
+    {"poison", 30, .atlas_flags = AG_ATLAS_POISON},
+    {"no compaction", 15, .atlas_flags = AG_ATLAS_NO_COMPACTION},
+    {"growing page", 20, .atlas_flags = AG_ATLAS_ONE_GROWING_PAGE, .configure = start_small},
+    {"move budget", 50, .configure = limit_moves},
+    {"headroom", 50, .configure = set_headroom},
+    {"few queued changes", 20, .configure = limit_changes},
+    {"few queued bytes", 10, .configure = limit_queued_bytes},
+    {"few retired bytes", 10, .configure = limit_retired_bytes},
+    {"eviction", 60, .sprite_flags = AG_SPRITE_EVICTABLE, .share = 100},
+    {"waiting for room", 60, .sprite_flags = AG_SPRITE_WAIT_FOR_ROOM, .share = 100},
+    {"pinned adds", 60, .sprite_flags = AG_SPRITE_PINNED, .share = 33},
+    {"rotation", 100, .sprite_flags = AG_SPRITE_MAY_ROTATE, .share = 60},
+    {"borrowed pixels", 100, .sprite_flags = AG_SPRITE_BORROW_PIXELS, .share = 60},
+    {"changing the budget", 100, .call = change_move_budget, .share = 80, .starts_moves = true},
+    {"stopping moves", 100, .call = stop_moves, .share = 15},
+};
+const size_t feature_count = COUNT_OF(features);
+
+_Static_assert(COUNT_OF(features) <= MOST_FEATURES, "a set has room for every feature");
+
+feature_set features_all(void)
+{
+    feature_set set = {0};
+    for (size_t i = 0; i < feature_count; i++)
+        set.shares[i] = features[i].share ? features[i].share : 100;
+    return set;
+}
+
+feature_set features_draw(rng *random, size_t certain)
+{
+    static const uint32_t scales[] = {10, 40, 100};
+    feature_set set = features_all();
+    for (size_t i = 0; i < feature_count; i++) {
+        if (i != certain && !rng_chance(random, features[i].percent))
+            set.shares[i] = 0;
+        else if (i != certain && features[i].sprite_flags)
+            set.shares[i] = set.shares[i] * scales[rng_below(random, COUNT_OF(scales))] / 100;
+    }
+    return set;
+}
+
+size_t feature_index(const char *name)
+{
+    for (size_t i = 0; i < feature_count; i++)
+        if (strcmp(features[i].name, name) == 0)
+            return i;
+    FAIL("there is no feature \"%s\"", name);
+}
+
+void features_configure(const feature_set *set, ag_atlas_desc *desc, rng *random)
+{
+    for (size_t i = 0; i < feature_count; i++) {
+        desc->flags |= set->shares[i] ? features[i].atlas_flags : 0;
+        if (set->shares[i] && features[i].configure)
+            features[i].configure(desc, random);
+    }
+}
+
+uint32_t features_sprite_flags(const feature_set *set, rng *random)
+{
+    uint32_t flags = 0;
+    for (size_t i = 0; i < feature_count; i++)
+        if (features[i].sprite_flags && rng_chance(random, set->shares[i]))
+            flags |= features[i].sprite_flags;
+    return flags;
+}
+
+bool features_call(const feature_set *set, ag_atlas *atlas, rng *random)
+{
+    bool starts_moves = false;
+    for (size_t i = 0; i < feature_count; i++) {
+        if (features[i].call && rng_chance(random, set->shares[i])) {
+            features[i].call(atlas, random);
+            starts_moves |= features[i].starts_moves;
+        }
+    }
+    return starts_moves;
+}
