@@ -2,9 +2,13 @@
 #ifndef BENCH_BENCHMARKS_H
 #define BENCH_BENCHMARKS_H
 
-#include "measure.h"
+#include "common/measure.h"
 
 void bench_purity(const settings *run);
+void bench_frames(const settings *run);
+void bench_stalls(const settings *run);
+void bench_cache(const settings *run);
+void bench_producers(const settings *run);
 void bench_commit(const settings *run);
 void bench_lookup(const settings *run);
 void bench_scaling(const settings *run);

@@ -5,7 +5,7 @@
  * commits all count. The loop then makes the very same copies in pages of its own. Neither side
  * meets a page fault. */
 #include "benchmarks.h"
-#include "stage.h"
+#include "common/hosts.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -15,14 +15,13 @@
 enum { TEXEL_BYTES = 4, ROW_PADDING = 64, PAGES = 4, LARGEST_SIDE = 512 };
 
 typedef struct rig {
-    stage *set;
+    host *h;
     uint32_t side, page_side;
     size_t count; /* with every page full */
     ag_sprite *sprites;
     ag_location *before, *after;
     char *images; /* one for each sprite */
     char *pages;  /* the loop's */
-    uint64_t random;
     atomic_size_t placed;
     _Atomic(uint64_t) published_at;
 } rig;
@@ -65,14 +64,14 @@ static void copy_rows(const rig *test, char *to, const char *from, size_t from_s
         memcpy(to + row * to_stride, from + row * from_stride, bytes);
 }
 
-static void locate(const rig *test, size_t count, ag_location *locations)
+static void locate_all(const rig *test, size_t count, ag_location *locations)
 {
-    const ag_snapshot *snapshot = ag_read_begin(test->set->mapping);
+    const ag_snapshot *snapshot = ag_read_begin(test->h->mapping);
     size_t visible = ag_snapshot_lookup_batch(snapshot, test->sprites, count, locations);
     ag_read_end(snapshot);
-    require(visible == count, "every sprite to be visible");
+    REQUIRE_THAT(visible == count, "expected every sprite to be visible");
     for (size_t i = 0; i < count; i++)
-        require(locations[i].page_index < PAGES, "equal squares to fill their pages");
+        REQUIRE_THAT(locations[i].page_index < PAGES, "expected equal squares to fill their pages");
 }
 
 /* Fills the pages up from `first` sprites, and adds each side's time per sprite to its series. */
@@ -83,17 +82,18 @@ static void upload(rig *test, size_t first, series *ours, series *loop)
     test->placed = 0;
     uint64_t start = now_ns();
     for (size_t i = first; i < test->count; i++) {
-        ag_sprite_desc desc = stage_sprite(test->side, test->side, image(test, i));
-        MUST(ag_atlas_add(test->set->atlas, &desc, &test->sprites[i], &serial));
+        ag_sprite_desc desc = borrowed(blank_sprite(test->side, test->side));
+        desc.pixels = image(test, i);
+        REQUIRE_OK(ag_atlas_add(test->h->atlas, &desc, &test->sprites[i], &serial));
     }
     /* Not a flush, which would make this thread a second worker. */
-    MUST(ag_atlas_wait(test->set->atlas, serial, AG_FOREVER));
+    REQUIRE_OK(ag_atlas_wait(test->h->atlas, serial, AG_FOREVER));
     while (test->placed < count)
         sleep_until(now_ns() + 100000);
-    stage_settle(test->set);
+    settle(test->h);
     series_add(ours, (double)(test->published_at - start) / (double)count);
 
-    locate(test, test->count, test->after);
+    locate_all(test, test->count, test->after);
     start = now_ns();
     for (size_t i = first; i < test->count; i++)
         copy_rows(test, texels(test, &test->after[i]), image(test, i), image_stride(test));
@@ -103,18 +103,18 @@ static void upload(rig *test, size_t first, series *ours, series *loop)
 
 static void compact(rig *test, size_t count, series *ours, series *loop)
 {
-    locate(test, count, test->before);
-    uint64_t moved = stage_stats(test->set).sprites_moved;
+    locate_all(test, count, test->before);
+    uint64_t moved = host_stats(test->h).sprites_moved;
     ag_serial serial;
     uint64_t start = now_ns();
-    MUST(ag_atlas_compact(test->set->atlas, &serial));
-    MUST(ag_atlas_wait(test->set->atlas, serial, AG_FOREVER));
-    stage_settle(test->set);
-    moved = stage_stats(test->set).sprites_moved - moved;
-    require(moved > 0, "half-empty pages to be compacted");
+    REQUIRE_OK(ag_atlas_compact(test->h->atlas, &serial));
+    REQUIRE_OK(ag_atlas_wait(test->h->atlas, serial, AG_FOREVER));
+    settle(test->h);
+    moved = host_stats(test->h).sprites_moved - moved;
+    REQUIRE_THAT(moved > 0, "expected half-empty pages to be compacted");
     series_add(ours, (double)(test->published_at - start) / (double)moved);
 
-    locate(test, count, test->after);
+    locate_all(test, count, test->after);
     size_t copies = 0;
     for (size_t i = 0; i < count; i++) {
         if (texels(test, &test->before[i]) != texels(test, &test->after[i])) {
@@ -134,11 +134,11 @@ static void compare(const settings *run, rig *test)
 {
     series uploads = {0}, upload_loop = {0}, moves = {0}, move_loop = {0}, faulting = {0};
     size_t half = test->count / 2, live = 0;
-    FOR_SECONDS(run, 2.5) {
+    FOR_SECONDS(run, 1.5) {
         upload(test, live, &faulting, &faulting);
-        stage_thin(test->set, test->sprites, test->count, half, &test->random);
+        remove_random(test->h, test->sprites, test->count, half);
         upload(test, half, &uploads, &upload_loop);
-        stage_thin(test->set, test->sprites, test->count, half, &test->random);
+        remove_random(test->h, test->sprites, test->count, half);
         compact(test, half, &moves, &move_loop);
         live = half;
     }
@@ -155,23 +155,23 @@ void bench_copies(const settings *run)
 {
     uint32_t page_side = run->quick ? 512 : 2048;
     size_t bytes = (size_t)PAGES * page_side * page_side * TEXEL_BYTES;
-    char *images = must_allocate(bytes, 1),
-         *pages = must_allocate(bytes + (size_t)PAGES * page_side * ROW_PADDING, 1);
+    char *images = allocate_touched(bytes, 1),
+         *pages = allocate_touched(bytes + (size_t)PAGES * page_side * ROW_PADDING, 1);
     for (uint32_t side = 16; side <= LARGEST_SIDE && side <= page_side / 4; side *= 2) {
         rig test = {.side = side, .page_side = page_side, .images = images, .pages = pages};
         test.count = bytes / TEXEL_BYTES / side / side;
-        test.sprites = must_allocate(test.count, sizeof *test.sprites);
-        test.before = must_allocate(test.count, sizeof *test.before);
-        test.after = must_allocate(test.count, sizeof *test.after);
-        test.set = stage_create((stage_desc){
-            .atlas = {.flags = AG_ATLAS_NO_GUTTER | AG_ATLAS_NO_COMPACTION,
-                      .page_width = page_side,
-                      .allocator = run->allocator,
-                      .user = &test,
-                      .observe = note_publication},
-        });
+        test.sprites = allocate_touched(test.count, sizeof *test.sprites);
+        test.before = allocate_touched(test.count, sizeof *test.before);
+        test.after = allocate_touched(test.count, sizeof *test.after);
+        test.h =
+            start_threaded(true, 0,
+                           (ag_atlas_desc){.flags = AG_ATLAS_NO_GUTTER | AG_ATLAS_NO_COMPACTION,
+                                           .page_width = page_side,
+                                           .allocator = run->allocator,
+                                           .user = &test,
+                                           .observe = note_publication});
         compare(run, &test);
-        stage_destroy(test.set);
+        stop_threaded(test.h);
         free(test.sprites);
         free(test.before);
         free(test.after);

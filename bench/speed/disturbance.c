@@ -5,9 +5,9 @@
  * stretch, so every interruption of the reader counts. Each is compared with the idle one just
  * before it, since a machine's speed drifts by more than the effect. */
 #include "benchmarks.h"
-#include "cores.h"
-#include "reading.h"
-#include "stage.h"
+#include "common/cores.h"
+#include "common/hosts.h"
+#include "rivals/reading.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -17,28 +17,28 @@ enum { SIDE = 8, JOB = 256, DRAWN = 1 << 17, TURNS = 60, MOST_SPRITES = 1 << 16 
 enum { UPDATE_INTERVAL_NS = 950000 };
 
 typedef struct load {
-    stage *set;
+    host *h;
     ag_sprite *drawn;
     cpu_set_t cores;
     atomic_bool updating;
-    uint64_t random;
+    rng random;
 } load;
 
 static void *update_sprites(void *argument)
 {
     load *work = argument;
     run_on(work->cores);
-    ag_sprite_desc desc = stage_sprite(SIDE, SIDE, NULL);
+    ag_sprite_desc desc = borrowed(blank_sprite(SIDE, SIDE));
     for (uint64_t next = now_ns(); work->updating; sleep_until(next += UPDATE_INTERVAL_NS)) {
-        ag_sprite sprite = work->drawn[random_below(&work->random, DRAWN)];
-        MUST(ag_atlas_update(work->set->atlas, sprite, &desc, NULL));
+        ag_sprite sprite = work->drawn[rng_below(&work->random, DRAWN)];
+        REQUIRE_OK(ag_atlas_update(work->h->atlas, sprite, &desc, NULL));
     }
     return NULL;
 }
 
 static double time_lookups(const settings *run, const load *work)
 {
-    sources from = {.mapping = work->set->mapping};
+    sources from = {.mapping = work->h->mapping};
     _Alignas(64) ag_location locations[JOB];
     size_t lookups = 0;
     uint64_t start = now_ns();
@@ -51,9 +51,9 @@ static double time_lookups(const settings *run, const load *work)
 static void compare(const settings *run, const population *size, load *work)
 {
     series idle = {0}, disturbed = {0}, shares = {0};
-    uint64_t commits = stage_stats(work->set).commits, busy_ns = 0;
+    uint64_t commits = host_stats(work->h).commits, busy_ns = 0;
     for (int turn = 0; turn < TURNS; turn++) {
-        stage_settle(work->set);
+        settle(work->h);
         series_add(&idle, time_lookups(run, work));
 
         work->updating = true;
@@ -65,7 +65,7 @@ static void compare(const settings *run, const population *size, load *work)
         pthread_join(updater, NULL);
         series_add(&shares, 100 * idle.samples[turn] / disturbed.samples[turn]);
     }
-    commits = stage_stats(work->set).commits - commits;
+    commits = host_stats(work->h).commits - commits;
     report_series("disturbance", size->name, "owner idle", &idle);
     report_series("disturbance", size->name, "owner committing", &disturbed);
     report_median("disturbance", size->name, "percent of the idle rate", &shares);
@@ -81,17 +81,17 @@ void bench_disturbance(const settings *run)
             break;
         load work = {.cores = other_cores(cores)};
         run_on(work.cores);
-        work.set = stage_create((stage_desc){.atlas = {.allocator = run->allocator}});
+        work.h = start_threaded(true, 0, (ag_atlas_desc){.allocator = run->allocator});
         run_on(nth_core(cores, 0));
 
-        ag_sprite *sprites = must_allocate(size->sprites, sizeof *sprites);
-        stage_fill(work.set, SIDE, sprites, size->sprites);
-        work.drawn = must_allocate(DRAWN, sizeof *work.drawn);
+        ag_sprite *sprites = allocate_touched(size->sprites, sizeof *sprites);
+        add_squares(work.h, SIDE, sprites, size->sprites);
+        work.drawn = allocate_touched(DRAWN, sizeof *work.drawn);
         for (size_t i = 0; i < DRAWN; i++)
-            work.drawn[i] = sprites[random_below(&work.random, size->sprites)];
+            work.drawn[i] = sprites[rng_below(&work.random, size->sprites)];
         compare(run, size, &work);
 
-        stage_destroy(work.set);
+        stop_threaded(work.h);
         free(work.drawn);
         free(sprites);
     }

@@ -1,37 +1,55 @@
 # Rivals, linked here only: liburcu's hash table, and ck's.
 lfht_dep = dependency('liburcu-cds', required: wanted['benchmarks'])
 
-if jemalloc_companion_dep.found() and lfht_dep.found()
+test(
+  'report',
+  find_program('python3'),
+  args: ['-B', files('report/test_targets.py')],
+  suite: 'bench',
+)
+
+if jemalloc_companion_dep.found() and lfht_dep.found() and is_variable('traces')
+  fs = import('fs')
   bench_speed = executable(
     'bench-speed',
     files(
       'adds.c',
       'commit.c',
       'copies.c',
-      'cores.c',
-      'crowd.c',
       'disturbance.c',
-      'flat.c',
       'lookup.c',
       'main.c',
-      'measure.c',
       'memory.c',
+      'producers.c',
       'publish.c',
       'purity.c',
-      'reading.c',
       'scaling.c',
-      'scene.c',
-      'stage.c',
-      'tables.c',
+      'stalls.c',
+      'cache/cache.c',
+      'cache/scenes.c',
+      'common/busy_readers.c',
+      'common/cores.c',
+      'common/grid.c',
+      'common/hosts.c',
+      'common/measure.c',
+      'common/traces.c',
+      'frames/frames.c',
+      'frames/renderers.c',
+      'frames/workload.c',
+      'rivals/flat.c',
+      'rivals/reading.c',
+      'rivals/shelf.c',
+      'rivals/tables.c',
     ),
+    trace_reader_sources,
+    link_depends: traces,
+    c_args: '-DTRACE_FOLDER="@0@"'.format(fs.parent(traces[0].full_path())),
     dependencies: [
-      atlasgate_dep,
+      internal_dep,
+      test_support_dep,
       jemalloc_companion_dep,
       json_dep,
       lfht_dep,
-      urcu_dep,
-      ck_dep,
-      threads_dep,
       math_dep,
     ],
   )
@@ -40,9 +58,8 @@ if jemalloc_companion_dep.found() and lfht_dep.found()
       'speed',
       find_program('python3'),
       args: [
-        ['-B', files('report/main.py'), '--build', meson.project_build_root(), '--quick'],
-        ['purity', 'commit', 'lookup', 'scaling', 'publish', 'disturbance', 'copies', 'adds'],
-        'memory',
+        ['-B', files('report/main.py'), '--build', meson.project_build_root()],
+        ['--quick', 'speed'],
       ],
       depends: bench_speed,
       suite: 'bench',

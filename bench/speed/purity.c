@@ -5,7 +5,7 @@
  * that is counted, and commits them. It then does each forbidden thing once, to show that the
  * counters count. */
 #include "benchmarks.h"
-#include "reading.h"
+#include "rivals/reading.h"
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -92,18 +92,18 @@ static void watch_commits(const settings *run, findings *found)
 {
     watch watcher = {.inner = run->allocator};
     ag_allocator hooks = {&watcher, watched_allocate, watched_release};
-    scene *world = scene_create(SPRITES, &hooks);
+    sprite_grid *grid = grid_create(SPRITES, &hooks);
     ag_ticket tickets[TICKETS];
     for (size_t i = 0; i < TICKETS; i++) {
-        tickets[i] = scene_begin(world, i % SCENE_MOST_MOVES + 1);
-        MUST(ag_gate_report_batch(world->gate, tickets[i], NULL, 0, AG_REPORT_FINISHED));
+        tickets[i] = grid_begin(grid, i % GRID_MOST_MOVES + 1);
+        REQUIRE_OK(ag_gate_report_batch(grid->gate, tickets[i], NULL, 0, AG_REPORT_FINISHED));
     }
 
-    watcher.mapping = world->mapping;
-    watcher.epoch = newest_epoch(world->mapping);
+    watcher.mapping = grid->mapping;
+    watcher.epoch = newest_epoch(grid->mapping);
     found->watched = trap_system_calls();
     for (size_t i = 0; i < TICKETS; i++, watcher.epoch++)
-        found->commits += ag_gate_try_commit(world->gate, tickets[i]) == AG_OK;
+        found->commits += ag_gate_try_commit(grid->gate, tickets[i]) == AG_OK;
     found->in_commits = take_tally(&watcher);
 
     hooks.release(&watcher, hooks.allocate(&watcher, 1, 1), 1);
@@ -120,22 +120,23 @@ static void check_tally(const char *scenario, tally counted, bool watched, size_
         report_value("purity", scenario, "system calls", (double)counted.system_calls);
     if (counted.allocations != expected || counted.early_frees != expected ||
         (watched && counted.system_calls != expected))
-        fail(scenario, "the count of allocations, frees or system calls is wrong");
+        FAIL("%s: the count of allocations, frees or system calls is wrong", scenario);
 }
 
 void bench_purity(const settings *run)
 {
     findings *found =
         mmap(NULL, sizeof *found, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    require(found != MAP_FAILED, "memory to share with a child");
+    REQUIRE_THAT(found != MAP_FAILED, "expected memory to share with a child");
     pid_t child = fork();
     if (child == 0) {
         watch_commits(run, found);
         _exit(0);
     }
     int status = 0;
-    require(child > 0 && waitpid(child, &status, 0) == child && status == 0, "the child to finish");
-    require(found->commits == TICKETS, "every ticket to commit");
+    REQUIRE_THAT(child > 0 && waitpid(child, &status, 0) == child && status == 0,
+                 "expected the child to finish");
+    REQUIRE_THAT(found->commits == TICKETS, "expected every ticket to commit");
     if (!found->watched)
         fputs("bench: seccomp was refused, so system calls are not counted\n", stderr);
     check_tally("256 commits", found->in_commits, found->watched, 0);

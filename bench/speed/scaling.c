@@ -1,8 +1,8 @@
 /* Lookups per second over all readers, as readers are added, one to a core.
  * Each job is small, 16 sprites, so that the cost of getting a snapshot or a lock shows. */
 #include "benchmarks.h"
-#include "cores.h"
-#include "reading.h"
+#include "common/cores.h"
+#include "rivals/reading.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,7 +49,7 @@ static void *read_jobs(void *argument)
 /* Nanoseconds per lookup, all readers together. */
 static double time_readers(race *shared, unsigned readers)
 {
-    runner *runners = must_allocate(readers, sizeof *runners);
+    runner *runners = allocate_touched(readers, sizeof *runners);
     pthread_barrier_init(&shared->start, NULL, readers);
     for (unsigned i = 0; i < readers; i++) {
         runners[i] = (runner){.shared = shared, .core = nth_core(current_cores(), i)};
@@ -82,10 +82,10 @@ static void compare(race *shared, unsigned readers)
 
 void bench_scaling(const settings *run)
 {
-    scene *world = scene_create(SPRITES, run->allocator);
-    ag_sprite *drawn = scene_draw(world, DRAWN);
-    race shared = {.from = {.mapping = world->mapping,
-                            .array = flat_create(world),
+    sprite_grid *grid = grid_create(SPRITES, run->allocator);
+    ag_sprite *drawn = grid_draw(grid, DRAWN);
+    race shared = {.from = {.mapping = grid->mapping,
+                            .array = flat_create(grid),
                             .lock = PTHREAD_RWLOCK_INITIALIZER},
                    .run = run,
                    .drawn = drawn};
@@ -96,5 +96,5 @@ void bench_scaling(const settings *run)
     compare(&shared, most);
     flat_destroy(shared.from.array);
     free(drawn);
-    scene_destroy(world);
+    grid_destroy(grid);
 }

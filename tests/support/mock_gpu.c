@@ -149,6 +149,8 @@ static void summarize(mock_gpu *mock, mock_job *job)
     summary->id = job->batch.id;
     for (size_t i = 0; i < job->batch.op_count; i++) {
         const ag_op *op = &job->batch.ops[i];
+        if (mock->desc.on_op)
+            mock->desc.on_op(mock->desc.user, op);
         bool copy = op->kind == AG_OP_COPY;
         summary->creates += op->kind == AG_OP_CREATE_PAGE;
         summary->destroys += op->kind == AG_OP_DESTROY_PAGE;

@@ -38,6 +38,9 @@ typedef struct mock_desc {
     uint32_t frames_late;
     /* It keeps no pages and checks nothing, so a batch costs next to nothing, in any atlas. */
     bool no_texels;
+    /* May be NULL. Hears of each op as its batch is taken, and must not call the mock. */
+    void (*on_op)(void *user, const ag_op *op);
+    void *user;
 } mock_desc;
 
 static inline mock_action mock_usual_action(const mock_desc *desc)

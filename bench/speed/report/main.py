@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from page import renew
-from results import Results, describe_machine, seconds_used_by_others
+from results import SECTIONS, Results, describe_machine, seconds_used_by_others
 from tables import everything
+from targets import check_complete
 
 DOCS = Path(__file__).resolve().parents[3] / "docs"
 
@@ -21,8 +22,10 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scripts/bench", description="Measures atlasgate beside its baselines.")
     parser.add_argument("names", nargs="*", metavar="NAME",
-                        help="purity, commit, lookup, scaling, publish, disturbance, copies, adds, "
-                        "memory or layout; all of them by default")
+                        help=f"{', '.join(SECTIONS)}; speed, for all of those; or layout. "
+                        "All of them by default")
+    parser.add_argument("--trace", action="append", default=[], metavar="FILE",
+                        help="replay this trace too, in frames; may be given several times")
     parser.add_argument("--quick", action="store_true", help="only check that they run")
     parser.add_argument("--json", type=Path, metavar="FILE",
                         help="where the results go; by default build-bench/results.json")
@@ -60,15 +63,18 @@ def run_layout(build: Path, arguments: list[str]) -> Any:
 
 
 def measure(options: argparse.Namespace) -> Results:
-    results = Results(describe_machine(), options.quick, [])
+    names = options.names or ["speed", "layout"]
+    speed = list(SECTIONS) if "speed" in names else []
+    speed += [name for name in names if name not in (*speed, "speed", "layout")]
+    results = Results(describe_machine(), options.quick, speed, [])
     quick = ["--quick"] if options.quick else []
-    speed = [name for name in options.names if name != "layout"]
+    traces = [word for path in options.trace for word in ("--trace", path)]
     start, used = time.monotonic(), seconds_used_by_others()
-    if speed or not options.names:
-        results.speed = run_speed(options.build, quick + speed)
+    if speed:
+        results.speed = run_speed(options.build, quick + traces + speed)
     available = max(time.monotonic() - start, 1) * (os.cpu_count() or 1)
     results.machine["share_used_by_others"] = (seconds_used_by_others() - used) / available
-    if "layout" in options.names or not options.names:
+    if "layout" in names:
         results.layout = run_layout(options.build, quick)
     return results
 
@@ -82,10 +88,14 @@ def main() -> int:
             print(*everything(Results.load(options.show)), sep="\n\n")
         else:
             results = measure(options)
-            print(*everything(results), sep="\n\n")
             path = options.json or options.build / "results.json"
             results.save(path)
+            print(*everything(results), sep="\n\n")
             print(f"\nThe results are in {path}")
+            check_complete(results)
+    except LookupError as error:
+        print(f"scripts/bench: a figure is missing: {error}", file=sys.stderr)
+        return 1
     except subprocess.CalledProcessError as error:
         if error.returncode < 0:
             print(f"scripts/bench: {error}", file=sys.stderr)

@@ -6,8 +6,9 @@ from pathlib import Path
 from plot import latency_plot
 from results import Results
 from tables import TABLES, target_table
+from targets import check_complete
 
-BLOCK = re.compile(r"(<!-- ([a-z ]+) -->\n)(.*?)(<!-- end -->)", re.DOTALL)
+BLOCK = re.compile(r"(<!-- ([a-z -]+) -->\n)(.*?)(<!-- end -->)", re.DOTALL)
 
 
 def scaling_block(results: Results, table: str, old: str) -> str:
@@ -23,7 +24,8 @@ def renew(docs: Path, results: Results) -> None:
     if results.quick or missing:
         lack = "is quick" if results.quick else f"lacks {', '.join(missing)}"
         raise ValueError(f"the docs need a full run, and this one {lack}")
-    blocks = {table.benchmark: table.short(results) for table in TABLES}
+    check_complete(results)
+    blocks = {table.benchmark: table.draw(results) for table in TABLES}
     blocks["targets"] = f"On {results.hardware()}:\n\n{target_table(results)}"
 
     def fill(block: re.Match[str]) -> str:

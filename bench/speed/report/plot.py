@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from html import escape
 
 from results import Results, duration
+from targets import BUSY_READERS
 
-# Step k of a curve is the quantile 1 - 10^(-k / 10); see print_curve() in measure.c.
+# Step k of a curve is the quantile 1 - 10^(-k / 10); see curve_of() in common/measure.c.
 MEDIAN_STEP, LAST_STEP = 3, 30
 X_TICKS = {MEDIAN_STEP: "p50", 10: "p90", 20: "p99", LAST_STEP: "p99.9"}
 PANEL_WIDTH, HEIGHT = 440, 420
 LEFT, RIGHT, TOP, BOTTOM = 64, 416, 44, 310
-BASELINES = ("flat table", "futex wake")
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
 
 
@@ -25,30 +25,22 @@ class Curve:
 
     @property
     def stroke(self) -> str:
-        dashes = ' stroke-dasharray="6 4"' if self.subject in BASELINES else ""
+        dashes = ' stroke-dasharray="6 4"' if self.subject == "futex wake" else ""
         return f'fill="none" stroke="{self.colour}" stroke-width="2"{dashes}'
 
 
-COMMITS = [
-    Curve(f"{name}, {size} sprites", f"1 of {size}", subject, colour)
-    for size, colour in (("4k", BLUE), ("64k", GREEN), ("1M", ORANGE))
-    for name, subject in (("atlasgate", "undrafted"), ("flat table", "flat table"))
-]
-PUBLICATIONS = [
-    Curve("atlasgate, owner asleep", "0 busy readers", "atlasgate", BLUE),
-    Curve("bare futex wake", "0 busy readers", "futex wake", BLUE),
-    Curve("with 8 busy readers", "8 busy readers", "atlasgate", ORANGE),
-    Curve("bare wake, 8 busy readers", "8 busy readers", "futex wake", ORANGE),
-    Curve("owner spinning", "owner spinning", "atlasgate", GREEN),
-]
+def publications(prefix: str) -> list[Curve]:
+    readers = zip(BUSY_READERS, (BLUE, GREEN, ORANGE))
+    return [Curve(f"{subject}, {case}", prefix + case, subject, colour)
+            for case, colour in readers for subject in ("atlasgate", "futex wake")]
 
 
 def text(x: float, y: float, words: str, anchor: str = "start", more: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}"{more}>{escape(words)}</text>'
 
 
-def panel(results: Results, benchmark: str, title: str, curves: list[Curve]) -> Iterator[str]:
-    times = [results.find(benchmark, curve.case, curve.subject)["curve"][MEDIAN_STEP:LAST_STEP + 1]
+def panel(results: Results, title: str, curves: list[Curve]) -> Iterator[str]:
+    times = [results.find("publish", curve.case, curve.subject)["curve"][MEDIAN_STEP:LAST_STEP + 1]
              for curve in curves]
     lowest = math.floor(math.log10(min(min(curve) for curve in times)))
     highest = math.floor(math.log10(max(max(curve) for curve in times))) + 1
@@ -82,10 +74,9 @@ def latency_plot(results: Results) -> str:
         f'viewBox="0 0 {2 * PANEL_WIDTH} {HEIGHT}" font-family="sans-serif" font-size="12">',
         f"<title>Latency by percentile on {escape(results.hardware())}</title>",
         '<rect width="100%" height="100%" fill="white"/>',
-        *panel(results, "commit", "Commit of one move, undrafted", COMMITS),
+        *panel(results, "Report to reader, straight after planning", publications("")),
         f'<g transform="translate({PANEL_WIDTH})">',
-        *panel(results, "publish", "Last report of 64 moves until a reader sees them",
-               PUBLICATIONS),
+        *panel(results, "Report to reader, during a long plan", publications("long plan, ")),
         "</g>",
         "</svg>\n",
     ])

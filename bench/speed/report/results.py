@@ -10,6 +10,10 @@ from typing import Any
 
 Row = dict[str, Any]
 
+# Those of bench-speed; see its main.c.
+SECTIONS = ("purity", "frames", "stalls", "publish", "cache", "lookup", "disturbance", "scaling",
+            "commit", "copies", "adds", "producers", "memory")
+
 
 def describe_machine() -> Row:
     cpuinfo = Path("/proc/cpuinfo").read_text()
@@ -35,6 +39,7 @@ class Results:
 
     machine: Row
     quick: bool
+    sections: list[str]
     speed: list[Row]
     layout: Any = None
 

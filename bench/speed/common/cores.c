@@ -1,24 +1,18 @@
-#include "cores.h"
+#include "common/cores.h"
 
-#include "measure.h"
-
-pthread_t start_thread(void *(*body)(void *), void *argument)
-{
-    pthread_t thread;
-    require(pthread_create(&thread, NULL, body, argument) == 0, "a thread to start");
-    return thread;
-}
+#include "common/measure.h"
 
 cpu_set_t current_cores(void)
 {
     cpu_set_t cores;
-    require(sched_getaffinity(0, sizeof cores, &cores) == 0, "to be told the cores");
+    REQUIRE_THAT(sched_getaffinity(0, sizeof cores, &cores) == 0, "expected to be told the cores");
     return cores;
 }
 
 void run_on(cpu_set_t cores)
 {
-    require(sched_setaffinity(0, sizeof cores, &cores) == 0, "to choose among the cores");
+    REQUIRE_THAT(sched_setaffinity(0, sizeof cores, &cores) == 0,
+                 "expected to choose among the cores");
 }
 
 cpu_set_t nth_core(cpu_set_t cores, unsigned n)

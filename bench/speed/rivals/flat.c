@@ -1,4 +1,4 @@
-#include "flat.h"
+#include "rivals/flat.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,18 +21,18 @@ static void store(flat *table, ag_sprite sprite, const ag_location *at)
                                          .flags = at->flags};
 }
 
-flat *flat_create(const scene *world)
+flat *flat_create(const sprite_grid *grid)
 {
-    flat *table = must_allocate(1, sizeof *table);
-    const ag_snapshot *snapshot = ag_read_begin(world->mapping);
+    flat *table = allocate_touched(1, sizeof *table);
+    const ag_snapshot *snapshot = ag_read_begin(grid->mapping);
     table->slots = ag_snapshot_table_rows(snapshot);
-    table->records = must_allocate(table->slots, sizeof *table->records);
-    table->answers = must_allocate(table->slots, sizeof *table->answers);
-    for (uint32_t i = 0; i < world->count; i++) {
+    table->records = allocate_touched(table->slots, sizeof *table->records);
+    table->answers = allocate_touched(table->slots, sizeof *table->answers);
+    for (uint32_t i = 0; i < grid->count; i++) {
         ag_location location;
-        MUST(ag_snapshot_lookup(snapshot, world->sprites[i], &location));
-        store(table, world->sprites[i], &location);
-        const ag_page *page = &world->pages[location.page_index];
+        REQUIRE_OK(ag_snapshot_lookup(snapshot, grid->sprites[i], &location));
+        store(table, grid->sprites[i], &location);
+        const ag_page *page = &grid->pages[location.page_index];
         float width = (float)page->width, height = (float)page->height;
         table->page_sizes[page->index] = (flat_float4){width, height, width, height};
     }
@@ -78,28 +78,33 @@ static inline bool look_up_record(const flat *table, ag_sprite sprite, ag_locati
     return true;
 }
 
-size_t flat_lookup_records(const flat *restrict table, const ag_sprite *sprites, size_t count,
-                           ag_location *restrict locations)
+typedef bool look_up_fn(const flat *table, ag_sprite sprite, ag_location *location);
+
+/* Always inlined, so that `look_up` is too. */
+__attribute__((always_inline)) static inline size_t
+look_up_all(const flat *restrict table, const void *rows, size_t row_bytes, look_up_fn *look_up,
+            const ag_sprite *sprites, size_t count, ag_location *restrict locations)
 {
     size_t visible = 0, i = 0;
     for (size_t end = count_to_prefetch(table, count); i < end; i++) {
-        __builtin_prefetch(&table->records[AG_SPRITE_SLOT(sprites[i + AHEAD])]);
-        visible += look_up_record(table, sprites[i], &locations[i]);
+        __builtin_prefetch((const char *)rows + AG_SPRITE_SLOT(sprites[i + AHEAD]) * row_bytes);
+        visible += look_up(table, sprites[i], &locations[i]);
     }
     for (; i < count; i++)
-        visible += look_up_record(table, sprites[i], &locations[i]);
+        visible += look_up(table, sprites[i], &locations[i]);
     return visible;
+}
+
+size_t flat_lookup_records(const flat *restrict table, const ag_sprite *sprites, size_t count,
+                           ag_location *restrict locations)
+{
+    return look_up_all(table, table->records, sizeof *table->records, look_up_record, sprites,
+                       count, locations);
 }
 
 size_t flat_lookup_answers(const flat *restrict table, const ag_sprite *sprites, size_t count,
                            ag_location *restrict locations)
 {
-    size_t visible = 0, i = 0;
-    for (size_t end = count_to_prefetch(table, count); i < end; i++) {
-        __builtin_prefetch(&table->answers[AG_SPRITE_SLOT(sprites[i + AHEAD])]);
-        visible += flat_lookup(table, sprites[i], &locations[i]);
-    }
-    for (; i < count; i++)
-        visible += flat_lookup(table, sprites[i], &locations[i]);
-    return visible;
+    return look_up_all(table, table->answers, sizeof *table->answers, flat_lookup, sprites, count,
+                       locations);
 }

@@ -1,9 +1,10 @@
-#include "measure.h"
+#include "common/measure.h"
 
 #include "cli/common/json.h"
 
 #include <errno.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,29 +18,21 @@ const population *populations(const settings *run)
     return run->quick ? quick : full;
 }
 
-void fail(const char *what, const char *why)
+void refuse(const char *format, ...)
 {
-    fprintf(stderr, "bench: %s: %s\n", what, why);
-    exit(EXIT_FAILURE);
+    va_list arguments;
+    va_start(arguments, format);
+    char *message;
+    if (vasprintf(&message, format, arguments) >= 0)
+        fprintf(stderr, "bench: %s\n", message);
+    va_end(arguments);
+    exit(2);
 }
 
-void require(bool condition, const char *what)
-{
-    if (!condition)
-        fail("expected", what);
-}
-
-void require_ok(ag_status status, const char *call)
-{
-    if (status != AG_OK)
-        fail(call, ag_status_text(status));
-}
-
-void *must_allocate(size_t count, size_t size)
+void *allocate_touched(size_t count, size_t size)
 {
     void *memory = NULL;
-    if (posix_memalign(&memory, CACHE_LINE, count * size) != 0)
-        fail("posix_memalign", "out of memory");
+    REQUIRE_THAT(posix_memalign(&memory, CACHE_LINE, count * size) == 0, "out of memory");
     return memset(memory, 0, count * size);
 }
 
@@ -55,21 +48,11 @@ uint64_t deadline(const settings *run, double seconds)
     return now_ns() + (uint64_t)(seconds * 1e9 / (run->quick ? QUICK_SPEEDUP : 1));
 }
 
-uint32_t random_below(uint64_t *state, uint32_t limit)
-{
-    /* The high half of a 64-bit linear congruential generator, with Knuth's MMIX constants. */
-    *state = *state * 6364136223846793005u + 1442695040888963407u;
-    return (uint32_t)(((*state >> 32) * limit) >> 32);
-}
-
 void series_add(series *times, double ns)
 {
     if (times->count == times->capacity) {
         times->capacity = times->capacity * 2 + 1024;
-        double *larger = realloc(times->samples, times->capacity * sizeof *larger);
-        if (!larger)
-            fail("realloc", "out of memory");
-        times->samples = larger;
+        times->samples = must_grow(times->samples, times->count, times->capacity, sizeof ns);
     }
     times->samples[times->count++] = ns;
 }
@@ -93,8 +76,8 @@ static void print_line(const char *benchmark, const char *scenario, const char *
 {
     json_t *line =
         json_pack("{ss ss ss}", "benchmark", benchmark, "case", scenario, "subject", subject);
-    require(json_object_update(line, figures) == 0 && write_json(stdout, line, 0),
-            "a line of JSON");
+    REQUIRE_THAT(json_object_update(line, figures) == 0 && write_json(stdout, line, 0),
+                 "out of memory");
     json_decref(figures);
 }
 
@@ -112,7 +95,7 @@ static json_t *curve_of(const series *sorted)
 
 static void sort(series *times)
 {
-    require(times->count > 0, "something to have been measured");
+    REQUIRE_THAT(times->count > 0, "nothing was measured");
     qsort(times->samples, times->count, sizeof *times->samples, ascending);
 }
 
@@ -120,6 +103,14 @@ static void empty(series *times)
 {
     free(times->samples);
     *times = (series){0};
+}
+
+double take_quantile(series *times, double share)
+{
+    sort(times);
+    double value = quantile(times, share);
+    empty(times);
+    return value;
 }
 
 void report_series(const char *benchmark, const char *scenario, const char *subject, series *times)
@@ -144,9 +135,7 @@ void report_series(const char *benchmark, const char *scenario, const char *subj
 
 void report_median(const char *benchmark, const char *scenario, const char *subject, series *values)
 {
-    sort(values);
-    report_value(benchmark, scenario, subject, quantile(values, 0.5));
-    empty(values);
+    report_value(benchmark, scenario, subject, take_quantile(values, 0.5));
 }
 
 void report_value(const char *benchmark, const char *scenario, const char *subject, double value)

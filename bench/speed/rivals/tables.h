@@ -1,9 +1,9 @@
 /* The concurrent hash tables that one might keep sprites in: liburcu's and Concurrency Kit's.
  * Both are sized in advance, hash with one multiplication, and hold finished answers. */
-#ifndef BENCH_TABLES_H
-#define BENCH_TABLES_H
+#ifndef BENCH_RIVALS_TABLES_H
+#define BENCH_RIVALS_TABLES_H
 
-#include "flat.h"
+#include "rivals/flat.h"
 
 typedef struct tables tables;
 

@@ -1,4 +1,4 @@
-#include "reading.h"
+#include "rivals/reading.h"
 
 uint64_t newest_epoch(const ag_mapping *mapping)
 {
@@ -72,7 +72,9 @@ size_t read_ck(sources *from, const ag_sprite *sprites, size_t count, ag_locatio
 size_t read_locked(sources *from, const ag_sprite *sprites, size_t count, ag_location *locations)
 {
     pthread_rwlock_rdlock(&from->lock);
-    size_t visible = flat_lookup_answers(from->array, sprites, count, locations);
+    size_t visible = 0;
+    for (size_t i = 0; i < count; i++)
+        visible += flat_lookup(from->array, sprites[i], &locations[i]);
     pthread_rwlock_unlock(&from->lock);
     return visible;
 }

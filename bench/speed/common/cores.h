@@ -1,11 +1,8 @@
-/* Threads, and the cores that they run on. A new thread inherits its creator's cores. */
-#ifndef BENCH_CORES_H
-#define BENCH_CORES_H
+/* The cores that threads run on. A new thread inherits its creator's cores. */
+#ifndef BENCH_COMMON_CORES_H
+#define BENCH_COMMON_CORES_H
 
-#include <pthread.h>
 #include <sched.h>
-
-pthread_t start_thread(void *(*body)(void *), void *argument);
 
 /* Those that the calling thread may run on. */
 cpu_set_t current_cores(void);

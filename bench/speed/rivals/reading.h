@@ -1,8 +1,8 @@
 /* The ways to look sprites up, atlasgate's and its rivals', all of one shape. */
-#ifndef BENCH_READING_H
-#define BENCH_READING_H
+#ifndef BENCH_RIVALS_READING_H
+#define BENCH_RIVALS_READING_H
 
-#include "tables.h"
+#include "rivals/tables.h"
 
 #include <pthread.h>
 

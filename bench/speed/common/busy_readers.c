@@ -1,7 +1,6 @@
-#include "crowd.h"
+#include "common/busy_readers.h"
 
-#include "cores.h"
-#include "reading.h"
+#include "rivals/reading.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -9,7 +8,7 @@
 
 enum { JOB = 256 };
 
-struct crowd {
+struct busy_readers {
     sources from;
     ag_sprite *sprites;
     size_t count;
@@ -22,7 +21,7 @@ struct crowd {
 
 static void *read_while_busy(void *argument)
 {
-    crowd *readers = argument;
+    busy_readers *readers = argument;
     ag_location locations[JOB];
     for (;;) {
         pthread_barrier_wait(&readers->turn);
@@ -34,14 +33,15 @@ static void *read_while_busy(void *argument)
     }
 }
 
-crowd *crowd_create(unsigned readers, const ag_mapping *mapping, const ag_sprite *sprites,
-                    size_t count)
+busy_readers *busy_readers_create(unsigned readers, const ag_mapping *mapping,
+                                  const ag_sprite *sprites, size_t count)
 {
-    crowd *made = must_allocate(1, sizeof *made);
+    busy_readers *made = allocate_touched(1, sizeof *made);
     made->from.mapping = mapping;
-    made->sprites = memcpy(must_allocate(count, sizeof *sprites), sprites, count * sizeof *sprites);
+    made->sprites =
+        memcpy(allocate_touched(count, sizeof *sprites), sprites, count * sizeof *sprites);
     made->count = count;
-    made->threads = must_allocate(readers + 1, sizeof *made->threads);
+    made->threads = allocate_touched(readers + 1, sizeof *made->threads);
     made->size = readers;
     pthread_barrier_init(&made->turn, NULL, readers + 1);
     for (unsigned i = 0; i < readers; i++)
@@ -49,7 +49,7 @@ crowd *crowd_create(unsigned readers, const ag_mapping *mapping, const ag_sprite
     return made;
 }
 
-void crowd_destroy(crowd *readers)
+void busy_readers_destroy(busy_readers *readers)
 {
     readers->ending = true;
     pthread_barrier_wait(&readers->turn);
@@ -61,13 +61,13 @@ void crowd_destroy(crowd *readers)
     free(readers);
 }
 
-void crowd_resume(crowd *readers)
+void busy_readers_resume(busy_readers *readers)
 {
     readers->busy = true;
     pthread_barrier_wait(&readers->turn);
 }
 
-void crowd_pause(crowd *readers)
+void busy_readers_pause(busy_readers *readers)
 {
     readers->busy = false;
     pthread_barrier_wait(&readers->turn);

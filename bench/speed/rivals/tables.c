@@ -1,4 +1,4 @@
-#include "tables.h"
+#include "rivals/tables.h"
 
 #include <ck_ht.h>
 #include <stdlib.h>
@@ -60,22 +60,23 @@ static void insert(tables *both, uint32_t slot)
     ck_ht_hash_t hash = {hash_handle(answer->handle)};
     ck_ht_entry_t entry;
     ck_ht_entry_set_direct(&entry, hash, answer->handle, slot);
-    require(ck_ht_put_spmc(&both->ck, hash, &entry), "ck_ht to take a sprite");
+    REQUIRE_THAT(ck_ht_put_spmc(&both->ck, hash, &entry), "expected ck_ht to take a sprite");
 }
 
 tables *tables_create(const flat *source)
 {
     static struct ck_malloc ck_allocator = {.malloc = malloc, .free = free_for_ck};
-    tables *both = must_allocate(1, sizeof *both);
+    tables *both = allocate_touched(1, sizeof *both);
     both->source = source;
-    both->entries = must_allocate(source->slots, sizeof *both->entries);
+    both->entries = allocate_touched(source->slots, sizeof *both->entries);
     unsigned long buckets = 1;
     while (buckets < source->slots)
         buckets *= 2;
     both->lfht = cds_lfht_new_flavor(buckets, buckets, buckets, 0, &urcu_bp_flavor, NULL);
-    require(both->lfht != NULL, "a cds_lfht");
-    require(ck_ht_init(&both->ck, CK_HT_MODE_DIRECT, hash_for_ck, &ck_allocator, 2 * buckets, 0),
-            "a ck_ht");
+    REQUIRE_THAT(both->lfht != NULL, "expected a cds_lfht");
+    REQUIRE_THAT(
+        ck_ht_init(&both->ck, CK_HT_MODE_DIRECT, hash_for_ck, &ck_allocator, 2 * buckets, 0),
+        "expected a ck_ht");
     urcu_bp_read_lock();
     for (uint32_t slot = 0; slot < source->slots; slot++)
         if (source->answers[slot].handle)
@@ -91,7 +92,7 @@ void tables_destroy(tables *both)
         if (both->source->answers[slot].handle)
             cds_lfht_del(both->lfht, &both->entries[slot].node);
     urcu_bp_read_unlock();
-    require(cds_lfht_destroy(both->lfht, NULL) == 0, "an empty cds_lfht");
+    REQUIRE_THAT(cds_lfht_destroy(both->lfht, NULL) == 0, "expected an empty cds_lfht");
     ck_ht_destroy(&both->ck);
     free(both->entries);
     free(both);

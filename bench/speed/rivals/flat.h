@@ -1,8 +1,8 @@
 /* The simplest rivals: arrays indexed by slot, which answer exactly as a snapshot does. */
-#ifndef BENCH_FLAT_H
-#define BENCH_FLAT_H
+#ifndef BENCH_RIVALS_FLAT_H
+#define BENCH_RIVALS_FLAT_H
 
-#include "scene.h"
+#include "common/grid.h"
 
 typedef float flat_float4 __attribute__((vector_size(16)));
 typedef int32_t flat_int4 __attribute__((vector_size(16)));
@@ -32,8 +32,8 @@ typedef struct flat {
     flat_float4 page_sizes[AG_MAX_PAGES]; /* width, height, width, height */
 } flat;
 
-/* A copy of the scene's newest snapshot. */
-flat *flat_create(const scene *world);
+/* A copy of the grid's newest snapshot. */
+flat *flat_create(const sprite_grid *grid);
 void flat_destroy(flat *table);
 
 size_t flat_lookup_records(const flat *table, const ag_sprite *sprites, size_t count,
