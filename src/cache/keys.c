@@ -33,8 +33,12 @@ enum {
 
 _Static_assert(LEAST_BUCKETS % AG_KEY_STRIPES == 0, "a bucket has one version");
 
-/* A slot plus one; 0 ends a chain. */
+/* Its target is a slot plus one, or 0 at the end of a chain. Above that, a bucket's head has a mark
+ * for each hash that has been in the chain since it was last empty or split, so that most finds of
+ * an absent key read no entry. */
 typedef _Atomic(uint32_t) key_link;
+enum { TARGET_BITS = AG_SLOT_BITS + 1, MARKS = 32 - TARGET_BITS };
+#define TARGET_MASK ((UINT32_C(1) << TARGET_BITS) - 1)
 
 /* Half a cache line. */
 typedef struct key_entry {
@@ -156,11 +160,27 @@ static key_link *head_for(const ag_keys *keys, uint32_t hash)
     return head_of(keys, bucket_of(hash, LOAD(&keys->bucket_count)));
 }
 
-/* The link in a chain that has this value. */
-static key_link *link_to(const ag_keys *keys, key_link *link, uint32_t value)
+/* From bits of the hash that choose no bucket. */
+static inline uint32_t mark_of(uint32_t hash)
 {
-    while (LOAD(link) != value)
-        link = &entry_at(keys, LOAD(link) - 1)->next;
+    return UINT32_C(1) << (TARGET_BITS + ((hash >> AG_SLOT_BITS) * MARKS >> (32 - AG_SLOT_BITS)));
+}
+
+static uint32_t target_of(const key_link *link)
+{
+    return LOAD(link) & TARGET_MASK;
+}
+
+static uint32_t marks_of(const key_link *link)
+{
+    return LOAD(link) & ~TARGET_MASK;
+}
+
+/* The link in a chain that has this target. */
+static key_link *link_to(const ag_keys *keys, key_link *link, uint32_t target)
+{
+    while (target_of(link) != target)
+        link = &entry_at(keys, target_of(link) - 1)->next;
     return link;
 }
 
@@ -190,13 +210,15 @@ static inline search_result search(const ag_keys *keys, ag_uses *uses, const ag_
     const key_link *head = head_of(keys, bucket_of(key->hash, bucket_count));
     if (!head)
         return DISTURBED;
-    for (uint32_t link = LOAD(head); LOAD(version) == began;) {
+    uint32_t link = LOAD(head);
+    for (link = link & mark_of(key->hash) ? link & TARGET_MASK : 0; LOAD(version) == began;) {
         if (!link)
             return ABSENT;
         uint32_t slot = link - 1;
         const key_entry *entry = entry_at(keys, slot);
         if (!entry)
             break;
+        AG_PREFETCH(ag_sparse_at(&uses->words, slot, sizeof(ag_use)));
         link = LOAD(&entry->next);
         if (LOAD(&entry->words[0]) != key->words[0])
             continue;
@@ -248,7 +270,7 @@ bool ag_key_find_same(const ag_keys *keys, ag_uses *uses, const ag_key *key, ag_
 
 /* ---- Growing and shrinking ---- */
 
-static void skip_to(ag_keys *keys, uint32_t bucket, key_link *link, uint32_t value)
+static void narrow(ag_keys *keys, uint32_t bucket, key_link *link, uint32_t value)
 {
     if (LOAD(link) == value)
         return;
@@ -260,19 +282,23 @@ static void skip_to(ag_keys *keys, uint32_t bucket, key_link *link, uint32_t val
 static void add_bucket(ag_keys *keys)
 {
     uint32_t added = LOAD(&keys->bucket_count), bit = top_bit(added);
-    key_link *ends[2] = {head_of(keys, added - bit), head_of(keys, added)};
-    uint32_t link = LOAD(ends[0]);
-    STORE(ends[1], link);
+    key_link *heads[2] = {head_of(keys, added - bit), head_of(keys, added)};
+    key_link *ends[2] = {heads[0], heads[1]};
+    uint32_t link = target_of(heads[0]), marks[2] = {0, 0};
+    STORE(heads[1], LOAD(heads[0]));
     STORE(&keys->bucket_count, added + 1);
     while (link) {
         key_entry *entry = entry_at(keys, link - 1);
-        key_link **end = &ends[(hash_of(entry) & bit) != 0];
-        skip_to(keys, added, *end, link);
-        *end = &entry->next;
+        uint32_t hash = hash_of(entry), side = (hash & bit) != 0;
+        narrow(keys, added, ends[side], marks_of(ends[side]) | link);
+        ends[side] = &entry->next;
+        marks[side] |= mark_of(hash);
         link = LOAD(&entry->next);
     }
-    skip_to(keys, added, ends[0], 0);
-    skip_to(keys, added, ends[1], 0);
+    for (int side = 0; side < 2; side++) {
+        narrow(keys, added, ends[side], 0);
+        narrow(keys, added, heads[side], marks[side] | target_of(heads[side]));
+    }
 }
 
 /* Returns how many steps it was. A find that still comes to a bucket that was empty misses nothing
@@ -280,8 +306,11 @@ static void add_bucket(ag_keys *keys)
 static uint32_t drop_bucket(ag_keys *keys)
 {
     uint32_t last = LOAD(&keys->bucket_count) - 1, chain = LOAD(head_of(keys, last));
-    if (chain)
-        STORE(link_to(keys, head_of(keys, last - top_bit(last)), 0), chain);
+    if (chain) {
+        key_link *head = head_of(keys, last - top_bit(last)), *end = link_to(keys, head, 0);
+        STORE(end, chain & TARGET_MASK);
+        STORE(head, LOAD(head) | (chain & ~TARGET_MASK));
+    }
     STORE(&keys->bucket_count, last);
     if (!chain)
         return 1;
@@ -303,18 +332,23 @@ bool ag_keys_reserve(ag_keys *keys, size_t count, ag_sprite sprite)
     return ag_sparse_reserve(&keys->entries, keys->heap, AG_SPRITE_SLOT(sprite), sizeof(key_entry));
 }
 
+static void retire_key(ag_keys *keys, long_key *copy)
+{
+    ag_retired_free(&keys->retired_keys, keys->heap, ag_grace_passed(&keys->grace), KEYS_A_FORGET);
+    keys->recent_key_bytes = ag_keys_retired_bytes(keys) + copy->header.bytes;
+    ag_retired_add(&keys->retired_keys, &keys->grace, &copy->header);
+}
+
 static void take_out(ag_keys *keys, uint32_t slot)
 {
     key_entry *entry = entry_at(keys, slot);
     uint32_t hash = hash_of(entry);
-    STORE(link_to(keys, head_for(keys, hash), slot + 1), LOAD(&entry->next));
+    key_link *link = link_to(keys, head_for(keys, hash), slot + 1);
+    uint32_t next = LOAD(&entry->next);
+    STORE(link, next ? marks_of(link) | next : 0);
     restart_finds(keys, hash);
-    if (size_of(entry) == LONG_KEY) {
-        ag_retired_free(&keys->retired_keys, keys->heap, ag_grace_passed(&keys->grace),
-                        KEYS_A_FORGET);
-        ag_retired_add(&keys->retired_keys, &keys->grace,
-                       &long_key_at(LOAD(&entry->words[1]))->header);
-    }
+    if (size_of(entry) == LONG_KEY)
+        retire_key(keys, long_key_at(LOAD(&entry->words[1])));
     STORE(&entry->generation_and_size, 0);
     keys->count--;
     if (!--ag_sparse_chunk_of(&keys->entries, slot)->used)
@@ -338,13 +372,13 @@ void ag_keys_insert(ag_keys *keys, ag_key *key, ag_sprite sprite, uint64_t seria
     if (size_of(entry))
         take_out(keys, slot);
     key_link *head = head_for(keys, key->hash);
-    STORE(&entry->next, LOAD(head));
+    STORE(&entry->next, target_of(head));
     STORE(&entry->generation_and_size,
           ag_sprite_generation(sprite) << SIZE_BITS | size_in_entry(key->size));
     STORE(&entry->serial, serial);
     STORE(&entry->words[0], key->words[0]);
     STORE(&entry->words[1], key->words[1]);
-    STORE(head, slot + 1);
+    STORE(head, marks_of(head) | mark_of(key->hash) | (slot + 1));
     key->size = 0;
     ag_sparse_chunk_of(&keys->entries, slot)->used++;
     AG_ASSERT(keys->count < ag_sparse_end(&keys->buckets));
@@ -365,7 +399,7 @@ size_t ag_keys_retired_bytes(const ag_keys *keys)
 {
     const ag_retired *retired = &keys->retired_keys;
     bool waits = retired->oldest && retired->newest->stamp > ag_grace_passed(&keys->grace);
-    return waits ? retired->bytes : 0;
+    return waits ? AG_MIN(retired->bytes, keys->recent_key_bytes) : 0;
 }
 
 static bool has_spare_buckets(const ag_keys *keys)
@@ -441,11 +475,14 @@ static const char *validate_chains(const ag_keys *keys)
     uint32_t bucket_count = LOAD(&keys->bucket_count), linked = 0;
     AG_VERIFY(keys->count <= bucket_count && bucket_count <= ag_sparse_end(&keys->buckets));
     for (uint32_t bucket = 0; bucket < bucket_count; bucket++) {
-        AG_VERIFY(head_of(keys, bucket));
-        for (uint32_t link = LOAD(head_of(keys, bucket)); link;) {
+        const key_link *head = head_of(keys, bucket);
+        AG_VERIFY(head && (target_of(head) || !marks_of(head)));
+        for (uint32_t link = target_of(head); link;) {
+            AG_VERIFY(link <= AG_MAX_SPRITES);
             const key_entry *entry = entry_at(keys, link - 1);
             AG_VERIFY(entry && size_of(entry));
             AG_VERIFY(bucket_of(hash_of(entry), bucket_count) == bucket);
+            AG_VERIFY(marks_of(head) & mark_of(hash_of(entry)));
             AG_VERIFY(linked < keys->count);
             linked++;
             link = LOAD(&entry->next);

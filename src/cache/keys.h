@@ -28,6 +28,7 @@ typedef struct ag_keys {
     uint32_t count;
     ag_grace grace;
     ag_retired retired_keys, retired_chunks;
+    size_t recent_key_bytes; /* retired since all before had passed their grace period */
 } ag_keys;
 
 void ag_keys_release(ag_keys *keys);

@@ -1,4 +1,3 @@
-/* A word is only ever reached inside a read section, since a trim may take its chunk away. */
 #include "cache/uses.h"
 
 #include "base/assert.h"
@@ -8,6 +7,22 @@ typedef _Atomic(ag_use) use_word;
 /* A word is wound forward once in AG_MAX_SPRITES ticks, and must not look newer than the frame by
  * then; see ag_use_age(). */
 _Static_assert(AG_USE_OLDEST + 2 * AG_MAX_SPRITES < AG_USE_FRAME / 4 * 3, "ages never wrap");
+
+/* A trim may take a word's chunk away, so the word is reached inside a read section. That costs
+ * several times what a touch does, and so the lowest slots, which are used first, are never
+ * trimmed.
+ */
+static inline void enter(uint32_t slot)
+{
+    if (slot >= AG_USES_KEPT)
+        ag_rcu_enter();
+}
+
+static inline void leave(uint32_t slot)
+{
+    if (slot >= AG_USES_KEPT)
+        ag_rcu_leave();
+}
 
 static inline use_word *word_at(const ag_uses *uses, uint32_t slot)
 {
@@ -75,17 +90,17 @@ ag_use ag_uses_read_slot_in_section(const ag_uses *uses, uint32_t slot, ag_sprit
 
 ag_use ag_uses_read_slot(const ag_uses *uses, uint32_t slot, ag_sprite *sprite)
 {
-    ag_rcu_enter();
+    enter(slot);
     ag_use use = ag_uses_read_slot_in_section(uses, slot, sprite);
-    ag_rcu_leave();
+    leave(slot);
     return use;
 }
 
 ag_use ag_uses_read(const ag_uses *uses, ag_sprite sprite)
 {
-    ag_rcu_enter();
+    enter(AG_SPRITE_SLOT(sprite));
     ag_use use = load_own(uses, word_at(uses, AG_SPRITE_SLOT(sprite)), sprite);
-    ag_rcu_leave();
+    leave(AG_SPRITE_SLOT(sprite));
     return use;
 }
 
@@ -103,21 +118,21 @@ ag_use ag_uses_touch_in_section(ag_uses *uses, ag_sprite sprite)
 
 ag_use ag_uses_touch(ag_uses *uses, ag_sprite sprite)
 {
-    ag_rcu_enter();
+    enter(AG_SPRITE_SLOT(sprite));
     ag_use use = ag_uses_touch_in_section(uses, sprite);
-    ag_rcu_leave();
+    leave(AG_SPRITE_SLOT(sprite));
     return use;
 }
 
 static void set_bits(ag_uses *uses, ag_sprite sprite, ag_use mask, ag_use bits)
 {
-    ag_rcu_enter();
+    enter(AG_SPRITE_SLOT(sprite));
     use_word *word = word_at(uses, AG_SPRITE_SLOT(sprite));
     ag_use use;
     do
         use = load_own(uses, word, sprite);
     while (use && (use & mask) != bits && !replace(word, use, (use & ~mask) | bits));
-    ag_rcu_leave();
+    leave(AG_SPRITE_SLOT(sprite));
 }
 
 void ag_uses_set_flag(ag_uses *uses, ag_sprite sprite, ag_use flag, bool on)
@@ -134,10 +149,10 @@ void ag_uses_set_standing(ag_uses *uses, ag_sprite sprite, ag_status standing)
 
 bool ag_uses_claim(ag_uses *uses, ag_sprite sprite, ag_use seen)
 {
-    ag_rcu_enter();
+    enter(AG_SPRITE_SLOT(sprite));
     use_word *word = word_at(uses, AG_SPRITE_SLOT(sprite));
     bool claimed = word && replace(word, seen, seen | AG_USE_LEAVING);
-    ag_rcu_leave();
+    leave(AG_SPRITE_SLOT(sprite));
     return claimed;
 }
 
@@ -148,14 +163,14 @@ void ag_uses_tick(ag_uses *uses)
     uint32_t slot = (uint32_t)(frame % AG_MAX_SPRITES);
     if (slot >= ag_uses_slot_count(uses))
         return;
-    ag_rcu_enter();
+    enter(slot);
     use_word *word = word_at(uses, slot);
     ag_use use;
     do
         use = load(word);
     while (use && ag_use_age(use, frame) > AG_USE_OLDEST &&
            !replace(word, use, used_in(use, frame - AG_USE_OLDEST)));
-    ag_rcu_leave();
+    leave(slot);
 }
 
 /* The word of a failed add still says why. One that is leaving may come back while its handle
@@ -176,7 +191,8 @@ bool ag_uses_trim(ag_uses *uses, const ag_handles *handles, uint32_t chunks, ag_
     uses->words.wants_sweep |= recyclings != uses->recyclings_seen;
     uses->recyclings_seen = recyclings;
     for (uint32_t first; chunks && ag_sparse_sweep(&uses->words, &first); chunks--)
-        if (word_at(uses, first) && has_nothing_to_tell(uses, handles, first))
+        if (first >= AG_USES_KEPT && word_at(uses, first) &&
+            has_nothing_to_tell(uses, handles, first))
             ag_retired_add(retired, grace, ag_sparse_take(&uses->words, first));
     return ag_sparse_is_sweeping(&uses->words);
 }

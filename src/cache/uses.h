@@ -22,6 +22,7 @@ typedef uint64_t ag_use;
 #define AG_USE_OLDEST (UINT32_C(1) << 27)
 
 enum { AG_USE_STANDING_SHIFT = 32, AG_USE_GENERATION_SHIFT = 40 };
+enum { AG_USES_KEPT = 4096 }; /* no slot below is trimmed */
 
 /* All zeros, and the tag, to start with. */
 typedef struct ag_uses {
@@ -53,7 +54,7 @@ ag_use ag_uses_read_slot(const ag_uses *uses, uint32_t slot, ag_sprite *sprite);
 /* 0 if the word is another sprite's. */
 ag_use ag_uses_read(const ag_uses *uses, ag_sprite sprite);
 ag_use ag_uses_touch(ag_uses *uses, ag_sprite sprite);
-/* For a caller that is in a read section already. */
+/* Quicker, for a caller that is in a read section already, or otherwise keeps trims out. */
 ag_use ag_uses_touch_in_section(ag_uses *uses, ag_sprite sprite);
 ag_use ag_uses_read_slot_in_section(const ag_uses *uses, uint32_t slot, ag_sprite *sprite);
 
