@@ -1,14 +1,20 @@
 topics = [
   'checkers',
   'drafts',
+  'handles',
+  'key_costs',
+  'key_races',
+  'key_table',
   'lookups',
   'mips',
   'regions',
   'table_growth',
+  'tags',
   'uploads',
+  'uses',
 ]
 
-sources = ['written_region.c']
+sources = ['cache_rig.c', 'written_region.c']
 foreach topic : topics
   sources += 'test_@0@.c'.format(topic)
 endforeach
