@@ -1,26 +1,10 @@
-/* Chained buckets under linear hashing (Litwin, 1980): the table grows and shrinks by its last
- * bucket. A key's entry lies at its sprite's slot, and each chain has its newest entry first.
- *
- * Why a find is right without a lock. Each single store leaves every key reachable from its bucket,
- * so only a find that spans several can go astray: its entry is reused, or its chain is cut behind
- * it. Between any two such stores the writer advances a version, and a find that sees the version
- * change starts again. It never waits for the writer, which may be preempted anywhere. A version
- * serves the hashes with the same low bits, and no split or merge mixes those. */
-#include "cache/keys.h"
-
+/* Changing the table of keys. key_table.h says what each step owes to finds. */
 #include "base/assert.h"
 #include "base/geometry.h"
-#include "platform/compiler.h"
-
-#include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "cache/key_table.h"
 
 enum {
     LEAST_BUCKETS = AG_SPARSE_WIDTH,
-    LONG_KEY = AG_SHORT_KEY_BYTES + 1, /* an entry's size for any long key */
-    SIZE_BITS = 8,
     /* The slices. Merging an empty bucket is one step, and costs no cache miss. */
     MERGE_STEPS = 8192,
     STEPS_IF_NOT_EMPTY = 32,
@@ -33,101 +17,6 @@ enum {
 
 _Static_assert(LEAST_BUCKETS % AG_KEY_STRIPES == 0, "a bucket has one version");
 
-/* Its target is a slot plus one, or 0 at the end of a chain. Above that, a bucket's head has a mark
- * for each hash that has been in the chain since it was last empty or split, so that most finds of
- * an absent key read no entry. */
-typedef _Atomic(uint32_t) key_link;
-enum { TARGET_BITS = AG_SLOT_BITS + 1, MARKS = 32 - TARGET_BITS };
-#define TARGET_MASK ((UINT32_C(1) << TARGET_BITS) - 1)
-
-/* Half a cache line. */
-typedef struct key_entry {
-    key_link next;
-    _Atomic(uint32_t) generation_and_size; /* 0 if it has no key */
-    _Atomic(uint64_t) serial;
-    _Atomic(uint64_t) words[2];
-} key_entry;
-
-typedef struct long_key {
-    ag_block_header header;
-    unsigned char bytes[];
-} long_key;
-
-/* [key] All that a find reads is stored with release and loaded with acquire. So a find that sees a
- * store also sees the version that came before it, and an entry is whole before it is linked. */
-#define LOAD(object) atomic_load_explicit(object, memory_order_acquire)
-#define STORE(object, value) atomic_store_explicit(object, value, memory_order_release)
-
-/* ---- Keys ---- */
-
-static long_key *long_key_at(uint64_t address)
-{
-    return (long_key *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
-}
-
-static uint32_t size_in_entry(size_t size)
-{
-    return size < LONG_KEY ? (uint32_t)size : LONG_KEY;
-}
-
-static inline uint32_t hash_of_words(const uint64_t words[2], size_t size)
-{
-    return (uint32_t)(size < LONG_KEY ? XXH3_64bits(words, 2 * sizeof *words) : words[0]);
-}
-
-/* A short key's first and last bytes may overlap. Among keys of one size that loses nothing, and
- * needs no copy of a varying length. A long key has no address yet. */
-static inline ag_key describe(const unsigned char *bytes, size_t size)
-{
-    ag_key key = {.size = (uint32_t)size};
-    if (size >= LONG_KEY) {
-        key.words[0] = XXH3_64bits(bytes, size);
-    } else if (size >= sizeof(uint64_t)) {
-        memcpy(&key.words[0], bytes, sizeof(uint64_t));
-        memcpy(&key.words[1], bytes + size - sizeof(uint64_t), sizeof(uint64_t));
-    } else if (size >= sizeof(uint32_t)) {
-        uint32_t first, last;
-        memcpy(&first, bytes, sizeof first);
-        memcpy(&last, bytes + size - sizeof last, sizeof last);
-        key.words[0] = first;
-        key.words[1] = last;
-    } else if (size) {
-        key.words[0] = bytes[0] | bytes[size / 2] << 8 | bytes[size - 1] << 16;
-    }
-    key.hash = hash_of_words(key.words, size);
-    return key;
-}
-
-bool ag_key_make(ag_heap *heap, const void *bytes, size_t size, ag_key *key)
-{
-    *key = describe(bytes, size);
-    if (size < LONG_KEY)
-        return true;
-    long_key *copy = ag_alloc(heap, sizeof *copy + size);
-    if (!copy) {
-        key->size = 0;
-        return false;
-    }
-    copy->header.bytes = sizeof *copy + size;
-    memcpy(copy->bytes, bytes, size);
-    key->words[1] = (uintptr_t)copy;
-    return true;
-}
-
-void ag_key_free(ag_heap *heap, ag_key *key)
-{
-    if (key->size >= LONG_KEY)
-        ag_free(heap, long_key_at(key->words[1]), sizeof(long_key) + key->size);
-    key->size = 0;
-}
-
-/* ---- Entries and buckets ---- */
-
-static inline key_entry *entry_at(const ag_keys *keys, uint32_t slot)
-{
-    return ag_sparse_at(&keys->entries, slot, sizeof(key_entry));
-}
-
 static uint32_t size_of(const key_entry *entry)
 {
     return LOAD(&entry->generation_and_size) % (1 << SIZE_BITS);
@@ -139,31 +28,9 @@ static uint32_t hash_of(const key_entry *entry)
     return hash_of_words(words, size_of(entry));
 }
 
-static inline key_link *head_of(const ag_keys *keys, uint32_t bucket)
-{
-    return ag_sparse_at(&keys->buckets, bucket, sizeof(key_link));
-}
-
-static inline uint32_t top_bit(uint32_t number)
-{
-    return UINT32_C(1) << ag_highest_bit(number);
-}
-
-static inline uint32_t bucket_of(uint32_t hash, uint32_t bucket_count)
-{
-    uint32_t top = top_bit(bucket_count), bucket = hash & (2 * top - 1);
-    return bucket < bucket_count ? bucket : bucket - top;
-}
-
 static key_link *head_for(const ag_keys *keys, uint32_t hash)
 {
     return head_of(keys, bucket_of(hash, LOAD(&keys->bucket_count)));
-}
-
-/* From bits of the hash that choose no bucket. */
-static inline uint32_t mark_of(uint32_t hash)
-{
-    return UINT32_C(1) << (TARGET_BITS + ((hash >> AG_SLOT_BITS) * MARKS >> (32 - AG_SLOT_BITS)));
 }
 
 static uint32_t target_of(const key_link *link)
@@ -188,84 +55,6 @@ static void restart_finds(ag_keys *keys, uint32_t hash_or_bucket)
 {
     _Atomic(uint64_t) *version = &keys->versions[hash_or_bucket % AG_KEY_STRIPES];
     STORE(version, LOAD(version) + 1);
-}
-
-/* ---- Finding ---- */
-
-typedef enum search_result { ABSENT, FOUND, DISTURBED } search_result;
-
-static bool has_bytes(const long_key *copy, const void *bytes, size_t size)
-{
-    return copy->header.bytes == sizeof *copy + size && memcmp(copy->bytes, bytes, size) == 0;
-}
-
-static inline search_result search(const ag_keys *keys, ag_uses *uses, const ag_key *key,
-                                   const void *bytes, ag_sprite *sprite, uint64_t *serial)
-{
-    const _Atomic(uint64_t) *version = &keys->versions[key->hash % AG_KEY_STRIPES];
-    uint64_t began = LOAD(version);
-    uint32_t bucket_count = LOAD(&keys->bucket_count);
-    if (!bucket_count)
-        return ABSENT;
-    const key_link *head = head_of(keys, bucket_of(key->hash, bucket_count));
-    if (!head)
-        return DISTURBED;
-    uint32_t link = LOAD(head);
-    for (link = link & mark_of(key->hash) ? link & TARGET_MASK : 0; LOAD(version) == began;) {
-        if (!link)
-            return ABSENT;
-        uint32_t slot = link - 1;
-        const key_entry *entry = entry_at(keys, slot);
-        if (!entry)
-            break;
-        AG_PREFETCH(ag_sparse_at(&uses->words, slot, sizeof(ag_use)));
-        link = LOAD(&entry->next);
-        if (LOAD(&entry->words[0]) != key->words[0])
-            continue;
-        uint32_t generation_and_size = LOAD(&entry->generation_and_size);
-        uint64_t second_word = LOAD(&entry->words[1]), added_by = LOAD(&entry->serial);
-        /* Only now is it known that these belong together, and that an address is one. */
-        if (LOAD(version) != began)
-            break;
-        ag_sprite named = ag_sprite_from(uses->tag_bits, generation_and_size >> SIZE_BITS, slot);
-        if (generation_and_size % (1 << SIZE_BITS) == size_in_entry(key->size) &&
-            (key->size < LONG_KEY ? second_word == key->words[1]
-                                  : has_bytes(long_key_at(second_word), bytes, key->size)) &&
-            ag_use_is_alive(ag_uses_touch_in_section(uses, named))) {
-            *sprite = named;
-            *serial = added_by;
-            return FOUND;
-        }
-    }
-    return DISTURBED;
-}
-
-static bool find(const ag_keys *keys, ag_uses *uses, const ag_key *key, const void *bytes,
-                 ag_sprite *sprite, uint64_t *serial)
-{
-    search_result result;
-    ag_rcu_enter();
-    do
-        result = search(keys, uses, key, bytes, sprite, serial);
-    while (result == DISTURBED);
-    ag_rcu_leave();
-    return result == FOUND;
-}
-
-bool ag_keys_find(const ag_keys *keys, ag_uses *uses, const void *bytes, size_t size,
-                  ag_sprite *sprite, uint64_t *serial)
-{
-    if (!size || size > UINT32_MAX)
-        return false;
-    ag_key key = describe(bytes, size);
-    return find(keys, uses, &key, bytes, sprite, serial);
-}
-
-bool ag_key_find_same(const ag_keys *keys, ag_uses *uses, const ag_key *key, ag_sprite *sprite,
-                      uint64_t *serial)
-{
-    const void *bytes = key->size < LONG_KEY ? NULL : long_key_at(key->words[1])->bytes;
-    return key->size && find(keys, uses, key, bytes, sprite, serial);
 }
 
 /* ---- Growing and shrinking ---- */

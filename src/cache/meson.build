@@ -1,1 +1,1 @@
-core_sources += files('keys.c', 'retired.c', 'sparse.c', 'uses.c', 'victims.c')
+core_sources += files('key_lookup.c', 'keys.c', 'retired.c', 'sparse.c', 'uses.c', 'victims.c')

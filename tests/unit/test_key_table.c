@@ -128,9 +128,10 @@ CACHE_TEST(validating_keys_notices_damage)
 {
     ag_sprite sprite = cache_add(c, 1, LONG);
     cache_remove(c, cache_add(c, 2, LONG));
-    uint32_t *entry = (uint32_t *)ag_sparse_chunk_of(&c->keys.entries, 0)->items;
-    uint32_t *victims[] = {&c->keys.count, &entry[0], &entry[4],
-                           &ag_sparse_chunk_of(&c->keys.entries, 0)->used};
+    ag_sparse_chunk *chunk = ag_sparse_chunk_of(&c->keys.entries, 0);
+    REQUIRE(chunk);
+    uint32_t *entry = (uint32_t *)chunk->items;
+    uint32_t *victims[] = {&c->keys.count, &entry[0], &entry[4], &chunk->used};
     for (size_t at = 0; at < COUNT_OF(victims); at++) {
         *victims[at] ^= 0x01000001;
         assert_non_null(ag_keys_validate(&c->keys));
