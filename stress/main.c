@@ -1,6 +1,5 @@
 /* Hunts races: many more threads than cores, on pages so small that space is reused constantly. */
 #include "atlas/atlas_subject.h"
-#include "common/memory.h"
 #include "gate/gate_subject.h"
 #include "readers.h"
 #include "supervisor.h"
@@ -10,10 +9,15 @@
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
+
+#ifdef STRESS_JEMALLOC
+#include "atlasgate/jemalloc.h"
+#endif
+
+enum { ALLOCATIONS_PER_REFUSAL = 2000 };
+
+static counting_allocator allocator;
 
 static const char usage[] =
     "Usage: atlasgate-stress [OPTION...] [SUBJECT...]\n"
@@ -112,41 +116,52 @@ static void print_summary(subject *const *subjects, size_t count, uint64_t reade
     }
     printf("%.1f s: %" PRIu64 " commits, %" PRIu64 " reader threads, %" PRIu64
            " refused allocations, %" PRIu64 " texels checked and none wrong\n",
-           seconds, commits, reader_threads, memory_refusals(), texels);
+           seconds, commits, reader_threads, (uint64_t)allocator.failures, texels);
 }
 
 int main(int argc, char **argv)
 {
     settings chosen = parse(argc, argv);
     setvbuf(stdout, NULL, _IOLBF, 0);
-    printf("seed %" PRIu64 ", memory from %s\n", chosen.seed, memory_source());
+
     seed_run(chosen.seed);
     watchdog_start((double)chosen.watchdog);
     double start = seconds_now();
 
-    const ag_allocator *allocator = memory_open();
+    counting_allocator_init(&allocator);
+#ifdef STRESS_JEMALLOC
+    ag_jemalloc *arena;
+    REQUIRE_OK(ag_jemalloc_create(&arena));
+    allocator.source = ag_jemalloc_allocator(arena);
+#endif
+    printf("seed %" PRIu64 ", memory from %s\n", chosen.seed,
+           allocator.source ? "jemalloc" : "malloc");
     ag_threads *threads;
-    ag_threads_desc desc = {.struct_size = sizeof desc, .workers = WORKERS, .allocator = allocator};
-    SUCCEED(ag_threads_create(&desc, &threads));
+    ag_threads_desc desc = {
+        .struct_size = sizeof desc, .workers = WORKERS, .allocator = &allocator.hooks};
+    REQUIRE_OK(ag_threads_create(&desc, &threads));
     subject *subjects[MOST_SUBJECTS];
     for (size_t at = 0; at < chosen.count; at++)
         subjects[at] = atlas_subject_exists(chosen.names[at])
-                           ? atlas_subject_start(chosen.names[at], threads, allocator)
-                           : gate_subject_start(allocator);
-    readers *crowd = readers_start(subjects, chosen.count);
+                           ? atlas_subject_start(chosen.names[at], threads, &allocator.hooks)
+                           : gate_subject_start(&allocator.hooks);
+    readers *all_readers = readers_start(subjects, chosen.count);
 
-    memory_set_unreliable(true);
-    supervise(subjects, chosen.count, chosen.least);
-    memory_set_unreliable(false);
+    POKE(allocator.fail_one_in, ALLOCATIONS_PER_REFUSAL);
+    supervise(subjects, chosen.count, chosen.least, &allocator);
+    POKE(allocator.fail_one_in, 0);
 
     watchdog_await("the readers", "their end");
-    uint64_t reader_threads = readers_stop(crowd);
+    uint64_t reader_threads = readers_stop(all_readers);
     for (size_t at = 0; at < chosen.count; at++) {
         watchdog_await(subjects[at]->name, "all its space to come back");
         subjects[at]->calls->finish(subjects[at]);
     }
-    SUCCEED(ag_threads_destroy(threads));
-    memory_close();
+    REQUIRE_OK(ag_threads_destroy(threads));
+    REQUIRE(counting_allocator_is_clean(&allocator));
+#ifdef STRESS_JEMALLOC
+    REQUIRE_OK(ag_jemalloc_destroy(arena));
+#endif
     watchdog_stop();
     print_summary(subjects, chosen.count, reader_threads, seconds_now() - start);
     for (size_t at = 0; at < chosen.count; at++)

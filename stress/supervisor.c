@@ -1,10 +1,9 @@
 #include "supervisor.h"
 
-#include "common/memory.h"
 #include "watchdog.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <unistd.h>
 
 /* Memory is judged in runs long enough to have settled. The mean of their last tenth may exceed
  * that of their third by a tenth and a little. */
@@ -37,24 +36,34 @@ static const char *lacking(subject *target, goal least)
     return NULL;
 }
 
-static void sample_memory(period *sums)
+static size_t resident_bytes(void)
+{
+    char line[128], *second;
+    FILE *file = fopen("/proc/self/statm", "r");
+    REQUIRE_THAT(file && fgets(line, sizeof line, file), "cannot read /proc/self/statm");
+    fclose(file);
+    strtoul(line, &second, 10);
+    return strtoul(second, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static void sample_memory(period *sums, const counting_allocator *allocator)
 {
     sums->samples++;
-    sums->allocated += memory_allocated();
-    sums->resident += memory_resident();
+    sums->allocated += PEEK(allocator->live_bytes);
+    sums->resident += resident_bytes();
 }
 
 static void require_flat(const char *what, uint64_t settled, uint64_t last)
 {
-    REQUIRE(last <= settled + settled / 10 + SLACK_BYTES,
-            "%s memory grew from %" PRIu64 " to %" PRIu64 " bytes", what, settled, last);
+    REQUIRE_THAT(last <= settled + settled / 10 + SLACK_BYTES,
+                 "%s memory grew from %" PRIu64 " to %" PRIu64 " bytes", what, settled, last);
 }
 
 static void judge_memory(period *periods)
 {
     printf("mean KiB in each tenth of the run, allocated by the library / resident:");
     for (period *sums = periods; sums < periods + PERIODS; sums++) {
-        REQUIRE(sums->samples, "the machine stood still for a tenth of the run");
+        REQUIRE_THAT(sums->samples, "the machine stood still for a tenth of the run");
         sums->allocated /= sums->samples;
         sums->resident /= sums->samples;
         printf(" %" PRIu64 "/%" PRIu64, sums->allocated >> 10, sums->resident >> 10);
@@ -72,16 +81,17 @@ static void await_commit(subject *target)
     uint64_t commits = count_commits(target);
     watchdog_await(target->name, "a commit");
     do
-        nap_up_to(20000);
+        sleep_up_to(20000);
     while (count_commits(target) == commits);
 }
 
-void supervise(subject *const *subjects, size_t count, goal least)
+void supervise(subject *const *subjects, size_t count, goal least,
+               const counting_allocator *allocator)
 {
     period periods[PERIODS] = {0};
     double start = seconds_now(), elapsed = 0, length = (double)least.seconds;
     for (size_t turn = 0; elapsed < length; turn++) {
-        sample_memory(&periods[(size_t)(elapsed / length * PERIODS)]);
+        sample_memory(&periods[(size_t)(elapsed / length * PERIODS)], allocator);
         await_commit(subjects[turn % count]);
         elapsed = seconds_now() - start;
     }
@@ -94,7 +104,7 @@ void supervise(subject *const *subjects, size_t count, goal least)
             }
             if (lack != awaited)
                 watchdog_await(subjects[at]->name, awaited = lack);
-            nap_up_to(20000);
+            sleep_up_to(20000);
         }
     }
     if (least.seconds >= LONG_RUN_SECONDS)

@@ -3,6 +3,7 @@
 #define STRESS_SUPERVISOR_H
 
 #include "common/subject.h"
+#include "support/counting_allocator.h"
 
 typedef struct goal {
     uint64_t seconds;
@@ -10,7 +11,8 @@ typedef struct goal {
 } goal;
 
 /* Returns once the goal is reached and each subject has provoked all that it should. */
-void supervise(subject *const *subjects, size_t count, goal least);
+void supervise(subject *const *subjects, size_t count, goal least,
+               const counting_allocator *allocator);
 void print_tallies(subject *target);
 
 #endif

@@ -5,24 +5,24 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t thread;
 static atomic_bool stopping;
-static double patience, since;
+static double limit, since;
 static const char *awaited_from, *awaited;
 
 static void *watch(void *unused)
 {
     while (!PEEK(stopping)) {
-        nap_up_to(100000);
+        sleep_up_to(100000);
         pthread_mutex_lock(&lock);
-        REQUIRE(seconds_now() - since < patience, "watchdog: %s: waited %.0f s for %s",
-                awaited_from, patience, awaited);
+        REQUIRE_THAT(seconds_now() - since < limit, "watchdog: %s: waited %.0f s for %s",
+                     awaited_from, limit, awaited);
         pthread_mutex_unlock(&lock);
     }
     return unused;
 }
 
-void watchdog_start(double patience_seconds)
+void watchdog_start(double limit_seconds)
 {
-    patience = patience_seconds;
+    limit = limit_seconds;
     watchdog_await("the run", "its start");
     thread = start_thread(watch, NULL);
 }

@@ -1,27 +1,27 @@
-#include "atlas/host.h"
-#include "support/rng.h"
-
-#include <stdlib.h>
+#include "atlas/app.h"
 
 enum { USUAL_SIDE = 16, LONG_SIDE = 40, ROW_PADDING = 3 };
 
+/* They have to know which sprites have these. */
+#define CHOSEN_BY_PRODUCERS (AG_SPRITE_EVICTABLE | AG_SPRITE_PINNED | AG_SPRITE_WAIT_FOR_ROOM)
+
 typedef struct image_memory {
-    host *app;
+    atlas_app *app;
     uint32_t texels[];
 } image_memory;
 
-picture image_style(const host *app, picture image, uint64_t dice)
+picture image_style(const atlas_app *app, picture image, uint64_t seed)
 {
-    rng random = {dice};
-    uint32_t step = 1u << (app->kind->levels - 1);
+    rng random = {seed};
+    uint32_t step = 1u << (app->setup->levels - 1);
     uint32_t widest = rng_chance(&random, 10) ? LONG_SIDE : USUAL_SIDE;
     uint32_t tallest = rng_chance(&random, 10) ? LONG_SIDE : USUAL_SIDE;
     image.width = rng_chance(&random, 2) ? 0 : step * rng_between(&random, 1, widest / step);
     image.height = image.width ? step * rng_between(&random, 1, tallest / step) : 0;
-    if (app->kind->expected & TALLY_BIT(ROTATED) && rng_chance(&random, 2)) {
+    if (app->setup->expected & TALLY_BIT(ROTATED) && rng_chance(&random, 2)) {
         /* With its gutter, this fits only on its side. */
         image.width = step;
-        image.height = app->kind->page_height;
+        image.height = app->setup->page_height;
     }
     image.clear_gutter = rng_chance(&random, 25);
     image.flat = rng_chance(&random, 10);
@@ -31,30 +31,31 @@ picture image_style(const host *app, picture image, uint64_t dice)
 static void release_image(void *user)
 {
     image_memory *memory = user;
-    BUMP(memory->app->borrowed_images, -1);
+    BUMP(memory->app->host->images_lent, -1);
     free(memory);
 }
 
-void image_describe(host *app, image_desc *made, picture image)
+void image_describe(atlas_app *app, image_desc *made, picture image)
 {
     size_t level_texels = (size_t)(image.width + ROW_PADDING) * image.height;
-    uint32_t levels = image.flat ? 1 : app->kind->levels;
-    image_memory *memory = allocate(sizeof *memory + levels * level_texels * sizeof(uint32_t));
-    bool may_rotate = image.height > LONG_SIDE || one_in(2);
+    uint32_t levels = image.flat ? 1 : app->setup->levels;
+    image_memory *memory =
+        must_allocate(1, sizeof *memory + levels * level_texels * sizeof(uint32_t));
+    uint32_t flags = features_sprite_flags(&app->features, thread_random()) & ~CHOSEN_BY_PRODUCERS;
     memory->app = app;
-    BUMP(app->borrowed_images, 1);
-    made->desc = (ag_sprite_desc){.struct_size = sizeof made->desc,
-                                  .flags = (image.evictable ? AG_SPRITE_EVICTABLE : 0) |
-                                           (image.clear_gutter ? AG_SPRITE_CLEAR_GUTTER : 0) |
-                                           (may_rotate ? AG_SPRITE_MAY_ROTATE : 0) |
-                                           (one_in(2) ? AG_SPRITE_BORROW_PIXELS : 0),
-                                  .width = image.width,
-                                  .height = image.height,
-                                  .mips = image.width && levels > 1 ? made->mips : NULL,
-                                  .user_data = picture_bits(image),
-                                  .timeout_ns = one_in(2) ? 1000000 : 0,
-                                  .release = release_image,
-                                  .release_user = memory};
+    BUMP(app->host->images_lent, 1);
+    made->desc =
+        (ag_sprite_desc){.struct_size = sizeof made->desc,
+                         .flags = (image.evictable ? AG_SPRITE_EVICTABLE : 0) |
+                                  (image.clear_gutter ? AG_SPRITE_CLEAR_GUTTER : 0) |
+                                  (image.height > LONG_SIDE ? AG_SPRITE_MAY_ROTATE : 0) | flags,
+                         .width = image.width,
+                         .height = image.height,
+                         .mips = image.width && levels > 1 ? made->mips : NULL,
+                         .user_data = picture_bits(image),
+                         .timeout_ns = one_in(2) ? 1000000 : 0,
+                         .release = release_image,
+                         .release_user = memory};
     for (uint32_t level = 0; image.width && level < levels; level++) {
         ptrdiff_t stride = (image.width >> level) + random_below(ROW_PADDING + 1);
         uint32_t *top = memory->texels + level * level_texels;

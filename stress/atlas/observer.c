@@ -1,44 +1,47 @@
-/* Hears the atlas's events, and checks that they tell a story that could be true. */
-#include "atlas/host.h"
+/* Hears the atlas's events, and checks that they are consistent. */
+#include "atlas/app.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-typedef struct diary_slot {
+typedef struct logged_slot {
     ag_sprite sprite; /* 0 unless one is visible */
     ag_location location;
-} diary_slot;
+} logged_slot;
 
-static diary_slot *slot_of(diary *events, ag_sprite sprite)
+static logged_slot *slot_of(event_log *events, ag_sprite sprite)
 {
     uint32_t slot = AG_SPRITE_SLOT(sprite);
-    events->slots = grow(events->slots, &events->slot_count, (slot | 63) + 1, sizeof(diary_slot));
+    if (slot >= events->slot_count) {
+        events->slots =
+            must_grow(events->slots, events->slot_count, slot + 64, sizeof(logged_slot));
+        events->slot_count = slot + 64;
+    }
     return &events->slots[slot];
 }
 
-static void note_visible(host *app, const ag_event *event)
+static void note_visible(atlas_app *app, const ag_event *event)
 {
-    diary_slot *slot = slot_of(&app->events, event->sprite);
+    logged_slot *slot = slot_of(&app->events, event->sprite);
     bool known = slot->sprite.bits == event->sprite.bits;
     if (event->kind == AG_EVENT_MOVED)
-        REQUIRE(known && slot->location.user_data == event->location.user_data &&
-                    slot->location.flags == event->location.flags,
-                "%s: a move of sprite %#" PRIx64 " changed it or brought it back", app->base.name,
-                event->sprite.bits);
+        REQUIRE_THAT(known && slot->location.user_data == event->location.user_data &&
+                         slot->location.flags == event->location.flags,
+                     "%s: a move of sprite %#" PRIx64 " changed it or brought it back",
+                     app->base.name, event->sprite.bits);
     else
-        REQUIRE(known || !slot->sprite.bits, "%s: a slot was reused with no word of a removal",
-                app->base.name);
-    *slot = (diary_slot){event->sprite, event->location};
+        REQUIRE_THAT(known || !slot->sprite.bits, "%s: a slot was reused with no word of a removal",
+                     app->base.name);
+    *slot = (logged_slot){event->sprite, event->location};
 }
 
-static void note_gone(host *app, const ag_event *event)
+static void note_gone(atlas_app *app, const ag_event *event)
 {
-    diary_slot *slot = slot_of(&app->events, event->sprite);
+    logged_slot *slot = slot_of(&app->events, event->sprite);
     if (slot->sprite.bits == event->sprite.bits)
         slot->sprite.bits = 0;
 }
 
-static void note_loss(host *app)
+static void note_loss(atlas_app *app)
 {
     for (uint32_t slot = 0; slot < app->events.slot_count; slot++)
         app->events.slots[slot].sprite.bits = 0;
@@ -47,7 +50,7 @@ static void note_loss(host *app)
 
 void observe(void *user, const ag_event *event)
 {
-    host *app = user;
+    atlas_app *app = user;
     switch (event->kind) {
     case AG_EVENT_PLACED:
         note_visible(app, event);
@@ -66,8 +69,8 @@ void observe(void *user, const ag_event *event)
         TALLY(&app->base, REMOVED, 1);
         break;
     case AG_EVENT_EVICTED:
-        REQUIRE(picture_of(event->location.user_data).evictable,
-                "%s: a sprite was evicted without leave", app->base.name);
+        REQUIRE_THAT(picture_of(event->location.user_data).evictable,
+                     "%s: a sprite was evicted that is not evictable", app->base.name);
         note_gone(app, event);
         TALLY(&app->base, EVICTED, 1);
         break;
@@ -85,10 +88,10 @@ void observe(void *user, const ag_event *event)
     }
 }
 
-void diary_check_and_release(host *app)
+void check_and_free_event_log(atlas_app *app)
 {
     for (uint32_t slot = 0; slot < app->events.slot_count; slot++)
-        REQUIRE(!app->events.slots[slot].sprite.bits, "%s: a sprite went with no event",
-                app->base.name);
+        REQUIRE_THAT(!app->events.slots[slot].sprite.bits, "%s: a sprite went with no event",
+                     app->base.name);
     free(app->events.slots);
 }

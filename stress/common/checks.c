@@ -1,21 +1,6 @@
 #include "common/checks.h"
 
-#include "support/rng.h"
-
 #include <inttypes.h>
-
-bool walk_on(walk *slots)
-{
-    if (slots->next == slots->count) {
-        slots->next = 0;
-        slots->count = ag_snapshot_changes(slots->snapshot, slots->since, &slots->cursor,
-                                           slots->batch, COUNT_OF(slots->batch));
-    }
-    if (!slots->count)
-        return false;
-    slots->info = &slots->batch[slots->next++];
-    return true;
-}
 
 uint64_t digest_sprite(ag_sprite sprite, const ag_location *location)
 {
@@ -27,14 +12,15 @@ static void check_lookup(const subject *target, const ag_snapshot *snapshot,
                          const ag_sprite_info *info)
 {
     ag_location found;
-    SUCCEED(ag_snapshot_lookup(snapshot, info->sprite, &found));
-    REQUIRE(digest_sprite(info->sprite, &found) == digest_sprite(info->sprite, &info->location),
-            "%s: a lookup disagrees with the list of the same snapshot", target->name);
+    REQUIRE_OK(ag_snapshot_lookup(snapshot, info->sprite, &found));
+    REQUIRE_THAT(digest_sprite(info->sprite, &found) ==
+                     digest_sprite(info->sprite, &info->location),
+                 "%s: a lookup disagrees with the list of the same snapshot", target->name);
     picture image = picture_of(found.user_data);
     bool rotated = found.flags & AG_LOCATION_ROTATED;
-    REQUIRE(found.rect.width == (rotated ? image.height : image.width) &&
-                found.rect.height == (rotated ? image.width : image.height),
-            "%s: sprite %#" PRIx64 " has the wrong size", target->name, info->sprite.bits);
+    REQUIRE_THAT(found.rect.width == (rotated ? image.height : image.width) &&
+                     found.rect.height == (rotated ? image.width : image.height),
+                 "%s: sprite %#" PRIx64 " has the wrong size", target->name, info->sprite.bits);
 }
 
 static void check_identities(subject *target, const ag_snapshot *snapshot)
@@ -42,40 +28,41 @@ static void check_identities(subject *target, const ag_snapshot *snapshot)
     enum { AT_ONCE = 32 };
     ag_sprite sprites[AT_ONCE];
     ag_location found[AT_ONCE];
-    uint32_t first = random_below(FAMILIES / AT_ONCE) * AT_ONCE;
+    uint32_t first = random_below(SETS / AT_ONCE) * AT_ONCE;
     for (uint32_t at = 0; at < AT_ONCE; at++)
         sprites[at].bits = PEEK(target->handles[first + at]);
     ag_snapshot_lookup_batch(snapshot, sprites, AT_ONCE, found);
     for (uint32_t at = 0; at < AT_ONCE; at++)
-        REQUIRE(!(found[at].flags & AG_LOCATION_VISIBLE) ||
-                    picture_of(found[at].user_data).family == first + at,
-                "%s: handle %#" PRIx64 " shows another sprite", target->name, sprites[at].bits);
+        REQUIRE_THAT(!(found[at].flags & AG_LOCATION_VISIBLE) ||
+                         picture_of(found[at].user_data).set == first + at,
+                     "%s: handle %#" PRIx64 " shows another sprite", target->name,
+                     sprites[at].bits);
 }
 
-/* Sums to zero over the members of one version of a family, and over no part of them. */
+/* Sums to zero over the members of one version of a set, and over no part of them. */
 static uint64_t group_share(picture image)
 {
-    uint64_t share = rng_mix((uint64_t)image.family << 32 | image.version);
+    uint64_t share = rng_mix((uint64_t)image.set << 32 | image.version);
     return image.member ? -share : (image.members - 1) * share;
 }
 
 uint64_t check_mapping(subject *target, const ag_snapshot *snapshot)
 {
     uint64_t digest = 0, shares = 0;
-    for (walk slots = {.snapshot = snapshot}; walk_on(&slots);) {
-        check_lookup(target, snapshot, slots.info);
-        digest += digest_sprite(slots.info->sprite, &slots.info->location);
-        shares += group_share(picture_of(slots.info->location.user_data));
+    for (slot_list each = {.snapshot = snapshot}; next_slot(&each);) {
+        check_lookup(target, snapshot, each.info);
+        digest += digest_sprite(each.info->sprite, &each.info->location);
+        shares += group_share(picture_of(each.info->location.user_data));
     }
-    REQUIRE(!shares, "%s: a group is half visible in epoch %" PRIu64, target->name,
-            ag_snapshot_epoch(snapshot));
+    REQUIRE_THAT(!shares, "%s: a group is half visible in epoch %" PRIu64, target->name,
+                 ag_snapshot_epoch(snapshot));
     check_identities(target, snapshot);
     return digest;
 }
 
-static bool uvs_are_right(const ag_location *at, ag_page sheet)
+static bool uvs_are_right(const ag_location *at, const page_view *page)
 {
-    float width = (float)sheet.width, height = (float)sheet.height;
+    float width = (float)page->width, height = (float)page->height;
     return at->u0 == (float)at->rect.x / width && at->v0 == (float)at->rect.y / height &&
            at->u1 == (float)(at->rect.x + at->rect.width) / width &&
            at->v1 == (float)(at->rect.y + at->rect.height) / height;
@@ -84,16 +71,15 @@ static bool uvs_are_right(const ag_location *at, ag_page sheet)
 void check_pixels(subject *target, const ag_snapshot *snapshot, uint32_t sparseness)
 {
     uint64_t texels = 0;
-    for (walk slots = {.snapshot = snapshot}; walk_on(&slots);) {
-        const ag_location *location = &slots.info->location;
+    for (slot_list each = {.snapshot = snapshot}; next_slot(&each);) {
+        const ag_location *location = &each.info->location;
         if (!location->page_id || !one_in(sparseness))
             continue;
-        page space;
-        const page *sheet = target->calls->find_page(target, location, &space);
-        REQUIRE(sheet, "wrong pixel in %s: page %u is shown, but does not exist", target->name,
-                location->page_id);
-        REQUIRE(uvs_are_right(location, sheet->name), "%s: wrong UVs", target->name);
-        texels += picture_check(slots.info, sheet, target->name);
+        page_view page = target->calls->find_page(target, location);
+        REQUIRE_THAT(page.levels, "wrong pixel in %s: page %u is shown, but does not exist",
+                     target->name, location->page_id);
+        REQUIRE_THAT(uvs_are_right(location, &page), "%s: wrong UVs", target->name);
+        texels += picture_check(each.info, &page, target->name);
     }
     TALLY(target, TEXELS, texels);
 }

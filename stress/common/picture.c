@@ -1,10 +1,8 @@
 #include "common/picture.h"
 
 #include "common/run.h"
-#include "support/rng.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #define ALPHA 0xff000000u /* of RGBA8, on a little-endian machine */
 
@@ -60,7 +58,7 @@ static uint32_t nearest(uint32_t place, uint32_t start, uint32_t length)
     return place < start ? 0 : place - start < length ? place - start : length - 1;
 }
 
-static uint64_t check_level(const ag_sprite_info *info, const page *sheet, uint32_t level,
+static uint64_t check_level(const ag_sprite_info *info, const page_view *page, uint32_t level,
                             const char *where)
 {
     picture image = picture_of(info->location.user_data);
@@ -68,27 +66,27 @@ static uint64_t check_level(const ag_sprite_info *info, const page *sheet, uint3
     ag_rect region = at_level(info->region, level), rect = at_level(info->location.rect, level);
     bool rotated = info->location.flags & AG_LOCATION_ROTATED;
     for (uint32_t y = region.y; y < region.y + region.height; y++) {
-        const uint32_t *row = page_row(sheet, level, y);
+        const uint32_t *row = (const uint32_t *)(page->pixels[level] + y * page->strides[level]);
         uint32_t v = nearest(y, rect.y, rect.height);
         for (uint32_t x = region.x; x < region.x + region.width; x++) {
             uint32_t u = nearest(x, rect.x, rect.width), found = row[x];
             bool clear = image.clear_gutter && (rect.x + u != x || rect.y + v != y);
             uint32_t wanted =
                 rotated ? texel_at(colours, v, rect.width - 1 - u) : texel_at(colours, u, v);
-            REQUIRE(clear ? !(found & ALPHA) : found == wanted,
-                    "wrong pixel in %s: sprite %#" PRIx64 ", version %u, page %u, level %u, "
-                    "at (%u, %u): %08x instead of %08x",
-                    where, info->sprite.bits, image.version, sheet->name.id, level, x, y, found,
-                    clear ? 0 : wanted);
+            REQUIRE_THAT(clear ? !(found & ALPHA) : found == wanted,
+                         "wrong pixel in %s: sprite %#" PRIx64 ", version %u, page %u, level %u, "
+                         "at (%u, %u): %08x instead of %08x",
+                         where, info->sprite.bits, image.version, info->location.page_id, level, x,
+                         y, found, clear ? 0 : wanted);
         }
     }
     return (uint64_t)region.width * region.height;
 }
 
-uint64_t picture_check(const ag_sprite_info *info, const page *sheet, const char *where)
+uint64_t picture_check(const ag_sprite_info *info, const page_view *page, const char *where)
 {
     uint64_t texels = 0;
-    for (uint32_t level = 0; level < sheet->levels; level++)
-        texels += check_level(info, sheet, level, where);
+    for (uint32_t level = 0; level < page->levels; level++)
+        texels += check_level(info, page, level, where);
     return texels;
 }

@@ -4,14 +4,14 @@
 #define STRESS_PICTURE_H
 
 #include "atlasgate/snapshot.h"
-#include "common/pages.h"
+#include "support/page_view.h"
 
-enum { FAMILIES = 256, MOST_MEMBERS = 3 };
+enum { SETS = 256, MOST_MEMBERS = 3, MOST_LEVELS = 3 };
 
-/* A family is one place in a producer's books. Its members only ever change as a group. */
+/* A set is up to three sprites of one producer, which only ever change as a group. */
 typedef struct picture {
     uint32_t version; /* only rises, unless the picture is keyed */
-    uint32_t family : 8;
+    uint32_t set : 8;
     uint32_t width : 8, height : 8;
     uint32_t member : 2, members : 2;
     bool keyed : 1, evictable : 1;
@@ -27,6 +27,6 @@ void picture_paint(picture image, uint32_t level, uint32_t *texels, ptrdiff_t st
 
 /* Fails the run unless every level of the sprite's region, gutter included, shows its picture.
  * Returns how many texels that was. */
-uint64_t picture_check(const ag_sprite_info *info, const page *sheet, const char *where);
+uint64_t picture_check(const ag_sprite_info *info, const page_view *page, const char *where);
 
 #endif

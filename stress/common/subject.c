@@ -1,47 +1,47 @@
 #include "common/subject.h"
 
 /* The rest of the word counts those inside. */
-#define CLOSED 0x80000000u
+#define RECOVERING 0x80000000u
 
-bool subject_enter(subject *target)
+bool subject_begin_use(subject *target)
 {
-    if (!target->has_door || !(atomic_fetch_add(&target->door, 1) & CLOSED))
+    if (!target->can_lose_device || !(atomic_fetch_add(&target->users, 1) & RECOVERING))
         return true;
-    subject_leave(target);
+    subject_end_use(target);
     return false;
 }
 
-void subject_leave(subject *target)
+void subject_end_use(subject *target)
 {
-    if (target->has_door)
-        atomic_fetch_sub(&target->door, 1);
+    if (target->can_lose_device)
+        atomic_fetch_sub(&target->users, 1);
 }
 
-void subject_set_door(subject *target, bool closed)
+void subject_set_recovering(subject *target, bool recovering)
 {
-    if (closed)
-        atomic_fetch_or(&target->door, CLOSED);
+    if (recovering)
+        atomic_fetch_or(&target->users, RECOVERING);
     else
-        atomic_fetch_and(&target->door, ~CLOSED);
+        atomic_fetch_and(&target->users, ~RECOVERING);
 }
 
-bool subject_door_is_closed(subject *target)
+bool subject_is_recovering(subject *target)
 {
-    return PEEK(target->door) & CLOSED;
+    return PEEK(target->users) & RECOVERING;
 }
 
-bool subject_is_empty(subject *target)
+bool subject_is_unused(subject *target)
 {
-    return !(atomic_load(&target->door) & ~CLOSED);
+    return !(atomic_load(&target->users) & ~RECOVERING);
 }
 
 const ag_snapshot *subject_acquire(subject *target)
 {
-    return subject_enter(target) ? ag_snapshot_acquire(target->mapping) : NULL;
+    return subject_begin_use(target) ? ag_snapshot_acquire(target->mapping) : NULL;
 }
 
 void subject_release(subject *target, const ag_snapshot *held)
 {
     ag_snapshot_release(held);
-    subject_leave(target);
+    subject_end_use(target);
 }

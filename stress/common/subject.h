@@ -22,7 +22,7 @@
     X(PINS, "pins")                                                                                \
     X(FLUSHES, "flushes")                                                                          \
     X(COMPACTIONS, "full compactions")                                                             \
-    X(LULLS, "lulls")                                                                              \
+    X(IDLE_PERIODS, "idle periods")                                                                \
     X(PAGES_CLOSED, "pages closed")                                                                \
     X(FAILED, "failed copies")                                                                     \
     X(CANCELLED, "cancelled copies")                                                               \
@@ -32,7 +32,7 @@
     X(ABORTED, "aborts")                                                                           \
     X(SUPERSEDED, "supersedes")                                                                    \
     X(WITHDRAWN, "changes during a move")                                                          \
-    X(BRIEF_ATLASES, "atlases made and destroyed")                                                 \
+    X(SHORT_LIVED_ATLASES, "atlases made and destroyed")                                           \
     X(LOSSES, "device losses")
 
 #define TALLY_NAME(name, text) TALLY_##name,
@@ -44,8 +44,8 @@ typedef enum tally { EACH_TALLY(TALLY_NAME) TALLIES } tally;
 typedef struct subject subject;
 
 typedef struct subject_calls {
-    /* The page that a sprite is on, as far as the back end knows it; NULL if it has none. */
-    const page *(*find_page)(subject *target, const ag_location *location, page *space);
+    /* The page that a sprite is on. It has no levels if the back end has no such page. */
+    page_view (*find_page)(subject *target, const ag_location *location);
     /* Stops its threads, checks that it comes to rest, and destroys it. The readers have gone. */
     void (*finish)(subject *target);
     /* The others may be NULL. */
@@ -61,21 +61,21 @@ struct subject {
     const ag_mapping *mapping;
     uint32_t expected; /* a TALLY_BIT() for each thing that it must provoke */
     _Atomic(uint64_t) tallies[TALLIES];
-    /* A recent handle of each family's first member, for readers to look up. */
-    _Atomic(uint64_t) handles[FAMILIES];
-    /* Recovery from device loss needs holders and flushers out. Other subjects have no door. */
-    bool has_door;
-    atomic_uint door;
+    /* A recent handle of each set's first member, for readers to look up. */
+    _Atomic(uint64_t) handles[SETS];
+    /* Recovery from device loss needs holders and flushers out. `users` counts them. */
+    bool can_lose_device;
+    atomic_uint users;
 };
 
-/* False while the door is closed. */
-bool subject_enter(subject *target);
-void subject_leave(subject *target);
-void subject_set_door(subject *target, bool closed);
-bool subject_door_is_closed(subject *target);
-bool subject_is_empty(subject *target);
+/* False during a recovery. */
+bool subject_begin_use(subject *target);
+void subject_end_use(subject *target);
+void subject_set_recovering(subject *target, bool recovering);
+bool subject_is_recovering(subject *target);
+bool subject_is_unused(subject *target);
 
-/* NULL while the door is closed. */
+/* NULL during a recovery. */
 const ag_snapshot *subject_acquire(subject *target);
 void subject_release(subject *target, const ag_snapshot *held);
 

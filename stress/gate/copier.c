@@ -3,55 +3,57 @@
 
 enum { STALL_US = 20000 };
 
-static const page *page_of(const engine *host, const cell *space)
+static page_view page_of(const engine *game, const cell *space)
 {
-    const page *sheet = pages_find(&host->pages, space->page.index, space->page.id);
-    REQUIRE(sheet, "gate: a page was freed while a copy can touch it");
-    return sheet;
+    page_view page = packer_find_page(game, space->page.index, space->page.id);
+    REQUIRE_THAT(page.levels, "gate: a page was freed while a copy can touch it");
+    return page;
 }
 
-static void write_destination(const engine *host, const line *copy)
+static void write_destination(const engine *game, const plan_entry *copy)
 {
-    const page *to = page_of(host, copy->to);
+    page_view to = page_of(game, copy->to);
     ag_rect region = copy->entry.to;
     if (!copy->from) {
-        picture_paint(copy->image, 0, page_row(to, 0, region.y) + region.x, to->name.width);
+        picture_paint(copy->image, 0, (uint32_t *)to.pixels[0] + region.y * to.width + region.x,
+                      to.width);
         return;
     }
-    const page *from = page_of(host, copy->from);
+    page_view from = page_of(game, copy->from);
     ag_sprite_info source = {
         .sprite = copy->entry.sprite,
         .location = {.rect = copy->entry.from, .user_data = picture_bits(copy->image)},
         .region = copy->entry.from};
-    picture_check(&source, from, "the source of a copy");
-    page_copy(to, region, from, copy->entry.from);
+    picture_check(&source, &from, "the source of a copy");
+    page_copy(&to, region, &from, copy->entry.from);
 }
 
-static ag_report run_copy(engine *host, const line *copy)
+static ag_report run_copy(engine *game, const plan_entry *copy)
 {
     if (one_in(200)) {
-        TALLY(&host->base, CANCELLED, 1);
+        TALLY(&game->base, CANCELLED, 1);
         return AG_REPORT_CANCELLED;
     }
     if (one_in(200)) {
-        nap_up_to(STALL_US);
-        TALLY(&host->base, STALLED, 1);
+        sleep_up_to(STALL_US);
+        TALLY(&game->base, STALLED, 1);
     }
     if (one_in(100)) {
-        page_spoil(page_of(host, copy->to), copy->entry.to);
-        TALLY(&host->base, FAILED, 1);
+        page_view to = page_of(game, copy->to);
+        page_spoil(&to, copy->entry.to);
+        TALLY(&game->base, FAILED, 1);
         return AG_REPORT_FAILED;
     }
-    write_destination(host, copy);
+    write_destination(game, copy);
     return AG_REPORT_FINISHED;
 }
 
 void *run_copies(void *argument)
 {
-    engine *host = argument;
-    for (line *copy; (copy = queue_wait(&host->copies));) {
-        copy->outcome = run_copy(host, copy);
-        queue_put(&host->reports, &copy->link);
+    engine *game = argument;
+    for (plan_entry *copy; (copy = queue_wait(&game->copies));) {
+        copy->outcome = run_copy(game, copy);
+        queue_put(&game->reports, &copy->link);
     }
     return NULL;
 }

@@ -1,4 +1,4 @@
-/* The engine keeps books of what the gate should have done, so it knows the answer to each call
+/* The engine keeps track of what the gate should have done, so it knows the answer to each call
  * and the exact content of each snapshot. Unless marked, everything is its owner thread's. */
 #ifndef STRESS_GATE_ENGINE_H
 #define STRESS_GATE_ENGINE_H
@@ -14,7 +14,7 @@ enum {
     PAGE_COLUMNS = 16,
     PAGE_CELLS = PAGE_COLUMNS * PAGE_COLUMNS,
     MOST_TICKETS = 24,
-    MOST_LINES = 6,
+    MOST_ENTRIES = 6,
     DIGESTS_KEPT = 4096,
 };
 
@@ -30,12 +30,12 @@ typedef struct cell {
 typedef struct engine_sprite {
     ag_sprite handle;
     picture image;
-    cell *home;          /* NULL while it is not visible */
-    struct line *change; /* of the pending ticket that names it */
+    cell *home;                /* NULL while it is not visible */
+    struct plan_entry *change; /* of the pending ticket that names it */
 } engine_sprite;
 
 /* An entry of a ticket. From being issued until it is reported, it is a copy worker's to read. */
-typedef struct line {
+typedef struct plan_entry {
     queue_link link;
     struct ticket *ticket;
     engine_sprite *sprite;
@@ -44,21 +44,28 @@ typedef struct line {
     cell *from, *to;
     ag_report outcome; /* the worker's */
     bool unreported;
-} line;
+} plan_entry;
 
 /* Its place is free once it has ended and all its copies were reported. */
 typedef struct ticket {
     ag_ticket id;
     bool pending;
     uint32_t count, unreported;
-    line lines[MOST_LINES];
+    plan_entry entries[MOST_ENTRIES];
 } ticket;
+
+/* Deliberately unsynchronized: only the gate's promises keep a reader from a page that is being
+ * made, written or freed. */
+typedef struct engine_page {
+    ag_page name; /* its id is 0 while there is no such page */
+    bool is_open;
+    page_view texels;
+} engine_page;
 
 typedef struct engine {
     subject base;
     ag_gate *gate;
-    page_set pages;
-    bool page_is_open[GATE_PAGES];
+    engine_page pages[GATE_PAGES];
     cell cells[GATE_PAGES * PAGE_CELLS];
     engine_sprite sprites[GATE_SPRITES];
     ticket tickets[MOST_TICKETS];
@@ -71,26 +78,28 @@ typedef struct engine {
 } engine;
 
 /* packer.c */
-void packer_open_pages(engine *host);
-void packer_close_a_page(engine *host);
+/* Any thread. It has no levels if there is no such page. */
+page_view packer_find_page(const engine *game, uint32_t index, uint32_t id);
+void packer_open_pages(engine *game);
+void packer_close_a_page(engine *game);
 /* NULL if the open pages are full. */
-cell *packer_take(engine *host, picture image);
+cell *packer_take(engine *game, picture image);
 /* Spoils and takes back all that the gate has freed, after checking that it was right to. */
-void packer_collect(engine *host);
+void packer_collect(engine *game);
 
 /* plans.c */
-void begin_a_plan(engine *host);
+void begin_a_plan(engine *game);
 /* Begins a plan that removes the sprite; false if that cannot be done now. */
-bool begin_removal(engine *host, engine_sprite *sprite);
+bool begin_removal(engine *game, engine_sprite *sprite);
 
-/* books.c */
+/* tickets.c */
 /* Enters a plan that the gate has accepted, and issues its copies. */
-void books_begin(engine *host, ticket *plan);
-void books_report(engine *host, line *copy);
-void books_try_commit(engine *host, ticket *plan);
-void books_abort(engine *host, ticket *plan);
-/* Any thread: fails the run unless the snapshot is exactly what the books had at its epoch. */
-void books_check_snapshot(subject *target, const ag_snapshot *snapshot);
+void checked_begin(engine *game, ticket *plan);
+void checked_report(engine *game, plan_entry *copy);
+void checked_try_commit(engine *game, ticket *plan);
+void checked_abort(engine *game, ticket *plan);
+/* Any thread: fails the run unless the snapshot is exactly what was expected at its epoch. */
+void check_against_expected(subject *target, const ag_snapshot *snapshot);
 
 /* copier.c */
 void *run_copies(void *argument);

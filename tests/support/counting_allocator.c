@@ -1,5 +1,7 @@
 #include "support/counting_allocator.h"
 
+#include "support/rng.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +32,22 @@ static void raise_peak(counting_allocator *allocator, size_t bytes)
         continue;
 }
 
+static bool refuses(counting_allocator *allocator)
+{
+    size_t attempt = ADD(allocator->attempts, 1) + 1;
+    unsigned one_in = LOAD(allocator->fail_one_in);
+    return (attempt >= LOAD(allocator->fail_first) && attempt <= LOAD(allocator->fail_last)) ||
+           (one_in && rng_mix(attempt) % one_in == 0);
+}
+
+static void *take_from(const ag_allocator *source, size_t size)
+{
+    void *start;
+    if (source)
+        return source->allocate(source->user, size, MAX_ALIGNMENT);
+    return posix_memalign(&start, MAX_ALIGNMENT, size) ? NULL : start;
+}
+
 static void *allocate(void *user, size_t size, size_t alignment)
 {
     counting_allocator *allocator = user;
@@ -39,10 +57,10 @@ static void *allocate(void *user, size_t size, size_t alignment)
     }
     /* No better aligned than was asked for, so that code which assumes more is found out. */
     size_t offset = MAX_ALIGNMENT + (alignment < sizeof(header) ? sizeof(header) : alignment);
-    size_t attempt = ADD(allocator->attempts, 1) + 1;
-    void *start = NULL;
-    if ((attempt >= LOAD(allocator->fail_first) && attempt <= LOAD(allocator->fail_last)) ||
-        size > SIZE_MAX - offset || posix_memalign(&start, MAX_ALIGNMENT, offset + size) != 0) {
+    void *start = refuses(allocator) || size > SIZE_MAX - offset
+                      ? NULL
+                      : take_from(allocator->source, offset + size);
+    if (!start) {
         ADD(allocator->failures, 1);
         return NULL;
     }
@@ -66,7 +84,11 @@ static void release(void *user, void *memory, size_t size)
     SUBTRACT(allocator->live_blocks, 1);
     SUBTRACT(allocator->live_bytes, before.size);
     fill(memory, RELEASED_JUNK, before.size);
-    free((char *)memory - before.offset);
+    char *start = (char *)memory - before.offset;
+    if (allocator->source)
+        allocator->source->release(allocator->source->user, start, before.offset + before.size);
+    else
+        free(start);
 }
 
 void counting_allocator_init(counting_allocator *allocator)

@@ -14,6 +14,8 @@ typedef struct counting_allocator {
     atomic_size_t live_blocks, live_bytes, peak_bytes;
     atomic_size_t misuses; /* a bad size or alignment, or a release of NULL or with another size */
     atomic_size_t fail_first, fail_last; /* numbers of attempts */
+    atomic_uint fail_one_in;             /* attempts, as if by chance; 0 is none */
+    const ag_allocator *source; /* of the memory, set before its first use; NULL is the C library */
 } counting_allocator;
 
 /* The allocator must not move afterwards. Fresh and released memory is filled with junk. */

@@ -86,7 +86,7 @@ static void require_no_hazard(const host *h)
 void host_stop(host *h)
 {
     host_release_frames(h);
-    if (h->mock)
+    if (h->mock && !h->options.gpu.own_drain)
         mock_settle_all(h->mock, MOCK_FINISH);
     if (h->atlas && h->mock && !mock_is_lost(h->mock)) {
         const ag_snapshot *last = ag_snapshot_acquire(h->mapping);

@@ -15,6 +15,7 @@ test_support_dep = declare_dependency(
     'mock_gpu.c',
     'mock_hazards.c',
     'mock_textures.c',
+    'page_view.c',
     'parked_reader.c',
     'require.c',
     'sampler.c',

@@ -42,11 +42,32 @@ static void mark_begun(mock_gpu *mock, const mock_job *job)
         mock->last_turn_begun = job->turn;
 }
 
+/* NULL if there is none for that job. */
+static const page_view *texels_of(const mock_gpu *mock, const mock_job *job, ag_page page)
+{
+    const mock_texture *texture = mock_texture_as_of(mock, page.id, job->turn);
+    return texture ? &texture->texels : NULL;
+}
+
+static void write_op(const page_view *to, const page_view *from, const ag_op *op, bool spoil)
+{
+    if (to && mock_op_has_pixels(op) && spoil)
+        page_spoil(to, op->region);
+    else if (to)
+        page_run_op(to, from, op);
+}
+
+static void write_ops(const mock_gpu *mock, const mock_job *job, bool spoil)
+{
+    const ag_op *op = job->batch.ops;
+    for (; job->runnable && op != job->batch.ops + job->batch.op_count; op++)
+        write_op(texels_of(mock, job, op->page), texels_of(mock, job, op->source_page), op, spoil);
+}
+
 static void run(mock_gpu *mock, mock_job *job)
 {
-    for (size_t i = 0; job->runnable && !job->ran && i < job->batch.op_count; i++)
-        if (mock_op_has_pixels(&job->batch.ops[i]))
-            mock_run_op(mock, &job->batch.ops[i], job->turn);
+    if (!job->ran)
+        write_ops(mock, job, false);
     job->ran = true;
     mark_begun(mock, job);
 }
@@ -58,15 +79,15 @@ static void run_ordered(mock_gpu *mock)
             run(mock, job);
 }
 
-static void send_report(mock_gpu *mock, const mock_job *job, ag_report report)
+static void send_report(mock_gpu *mock, uint64_t batch_id, ag_report report)
 {
-    ag_status status = ag_atlas_report(mock->atlas, job->batch.id, report);
+    ag_status status = ag_atlas_report(mock->atlas, batch_id, report);
     if (status != AG_OK)
         mock_hazard(mock, "report %d of batch %llu was refused: %s", (int)report,
-                    (unsigned long long)job->batch.id, ag_status_text(status));
+                    (unsigned long long)batch_id, ag_status_text(status));
 }
 
-static void end(mock_gpu *mock, mock_job *job, ag_report report)
+static void retire(mock_gpu *mock, mock_job *job, ag_report report)
 {
     mock->lost |= report == AG_REPORT_FAILED && job->summary.ordered;
     if (report != AG_REPORT_CANCELLED)
@@ -79,18 +100,14 @@ static void end(mock_gpu *mock, mock_job *job, ag_report report)
     *link = job->next;
     if (!job->next)
         mock->end_of_jobs = link;
-    send_report(mock, job, report);
     free(job);
 }
 
-static void fail(mock_gpu *mock, mock_job *job)
+static void end(mock_gpu *mock, mock_job *job, ag_report report)
 {
-    for (size_t i = 0; job->runnable && i < job->batch.op_count; i++) {
-        const ag_op *op = &job->batch.ops[i];
-        if (mock_op_has_pixels(op))
-            mock_write_junk(mock, mock_texture_as_of(mock, op->page.id, job->turn), op->region);
-    }
-    end(mock, job, AG_REPORT_FAILED);
+    uint64_t id = job->batch.id;
+    retire(mock, job, report);
+    send_report(mock, id, report);
 }
 
 static bool cancel_from(mock_gpu *mock, mock_job *job)
@@ -107,14 +124,15 @@ static bool cancel_from(mock_gpu *mock, mock_job *job)
 static void proceed(mock_gpu *mock, mock_job *job, mock_action action)
 {
     if (action == MOCK_FAIL || !can_run(mock, job)) {
-        fail(mock, job);
+        write_ops(mock, job, true);
+        end(mock, job, AG_REPORT_FAILED);
     } else if (action != MOCK_ORDER) {
         if (action == MOCK_FINISH)
             run(mock, job);
         end(mock, job, AG_REPORT_FINISHED);
     } else if (!job->summary.ordered) {
         job->summary.ordered = true;
-        send_report(mock, job, AG_REPORT_ORDERED);
+        send_report(mock, job->batch.id, AG_REPORT_ORDERED);
     }
 }
 
@@ -165,21 +183,38 @@ static void summarize(mock_gpu *mock, mock_job *job)
     mock->stats.copies += summary->copies;
 }
 
+/* NULL if the atlas has none. */
+static mock_job *take(mock_gpu *mock)
+{
+    ag_batch batch;
+    if (!mock->atlas || !ag_atlas_take_batch(mock->atlas, &batch))
+        return NULL;
+    mock_job *job = must_allocate(1, sizeof *job);
+    *job = (mock_job){.batch = batch, .turn = ++mock->last_turn, .frame = mock->frame};
+    summarize(mock, job);
+    job->runnable = !mock->desc.no_texels && mock_check_job(mock, job);
+    if (is_page_op(job))
+        mock_take_page_op(mock, job);
+    job->summary.can_run = can_run(mock, job);
+    *mock->end_of_jobs = job;
+    mock->end_of_jobs = &job->next;
+    return job;
+}
+
 static size_t take_all(mock_gpu *mock, mock_action action)
 {
     size_t count = 0;
-    for (ag_batch batch; mock->atlas && ag_atlas_take_batch(mock->atlas, &batch); count++) {
-        mock_job *job = must_allocate(1, sizeof *job);
-        *job = (mock_job){.batch = batch, .turn = ++mock->last_turn, .frame = mock->frame};
-        summarize(mock, job);
-        job->runnable = !mock->desc.no_texels && mock_check_job(mock, job);
-        if (is_page_op(job))
-            mock_take_page_op(mock, job);
-        *mock->end_of_jobs = job;
-        mock->end_of_jobs = &job->next;
+    for (mock_job *job; (job = take(mock)); count++)
         settle(mock, job, action == MOCK_CANCEL ? MOCK_HOLD : action);
-    }
     return count;
+}
+
+static mock_job *find_job(const mock_gpu *mock, uint64_t batch_id)
+{
+    mock_job *job = mock->jobs;
+    while (job && job->batch.id != batch_id)
+        job = job->next;
+    return job;
 }
 
 /* ---- The seam ---- */
@@ -198,6 +233,10 @@ static ag_status attach(void *user, ag_atlas *atlas, const ag_page_spec *spec)
 static void drain(void *user)
 {
     mock_gpu *mock = user;
+    if (mock->desc.own_drain) {
+        mock->desc.own_drain(mock->desc.user);
+        return;
+    }
     LOCKED(mock);
     take_all(mock, mock_usual_action(&mock->desc));
 }
@@ -226,6 +265,7 @@ mock_gpu *mock_create(const mock_desc *desc)
     if (desc)
         mock->desc = *desc;
     mock->seam = (ag_backend){.struct_size = sizeof mock->seam,
+                              .flags = mock->desc.concurrent ? AG_BACKEND_CONCURRENT : 0,
                               .copy_mode = mock->desc.copy_mode,
                               .batch_bytes = mock->desc.batch_bytes,
                               .user = mock,
@@ -267,7 +307,7 @@ void mock_lose_device(mock_gpu *mock)
 {
     LOCKED(mock);
     for (const mock_texture *lost = mock->textures; lost; lost = lost->next)
-        mock_write_junk(mock, lost, (ag_rect){0, 0, lost->page.width, lost->page.height});
+        page_spoil(&lost->texels, page_whole(&lost->texels));
     mock->lost = true;
     ag_atlas_report_device_lost(mock->atlas);
 }
@@ -311,9 +351,7 @@ size_t mock_unfinished(mock_gpu *mock, mock_batch *batches, size_t capacity)
 bool mock_settle(mock_gpu *mock, uint64_t batch_id, mock_action action)
 {
     LOCKED(mock);
-    mock_job *job = mock->jobs;
-    while (job && job->batch.id != batch_id)
-        job = job->next;
+    mock_job *job = find_job(mock, batch_id);
     return job && settle(mock, job, action);
 }
 
@@ -366,7 +404,8 @@ page_view mock_page(mock_gpu *mock, uint32_t page_id)
 {
     LOCKED(mock);
     run_ordered(mock);
-    return mock_view(mock, mock_find_texture(mock, page_id));
+    const mock_texture *texture = mock_find_texture(mock, page_id);
+    return texture && !texture->failed ? texture->texels : (page_view){.format = mock->spec.format};
 }
 
 mock_stats mock_get_stats(mock_gpu *mock)
@@ -378,4 +417,52 @@ mock_stats mock_get_stats(mock_gpu *mock)
 const char *mock_first_hazard(mock_gpu *mock)
 {
     return mock_get_stats(mock).hazards ? mock->first_hazard : "";
+}
+
+/* ---- For threads of the caller's ---- */
+
+bool mock_take_one(mock_gpu *mock, mock_batch *batch)
+{
+    LOCKED(mock);
+    const mock_job *job = take(mock);
+    if (job)
+        *batch = job->summary;
+    return job;
+}
+
+bool mock_run_unlocked(mock_gpu *mock, uint64_t batch_id, bool spoil)
+{
+    pthread_mutex_lock(&mock->lock);
+    const mock_job *job = find_job(mock, batch_id);
+    REQUIRE(job);
+    bool possible = can_run(mock, job);
+    for (size_t i = 0; job->runnable && (possible || spoil) && i < job->batch.op_count; i++) {
+        const ag_op *op = &job->batch.ops[i];
+        const page_view *to = texels_of(mock, job, op->page),
+                        *from = texels_of(mock, job, op->source_page);
+        pthread_mutex_unlock(&mock->lock);
+        write_op(to, from, op, spoil);
+        pthread_mutex_lock(&mock->lock);
+    }
+    pthread_mutex_unlock(&mock->lock);
+    return possible;
+}
+
+ag_status mock_report_unlocked(mock_gpu *mock, uint64_t batch_id, ag_report report)
+{
+    pthread_mutex_lock(&mock->lock);
+    ag_atlas *atlas = mock->atlas;
+    mock_job *job = find_job(mock, batch_id);
+    if (job && report == AG_REPORT_ORDERED)
+        job->summary.ordered = true;
+    else if (job)
+        retire(mock, job, report);
+    pthread_mutex_unlock(&mock->lock);
+    return ag_atlas_report(atlas, batch_id, report);
+}
+
+page_view mock_page_unlocked(const mock_gpu *mock, const ag_location *location)
+{
+    const mock_texture *texture = mock->newest_at_index[location->page_index];
+    return texture && texture->page.id == location->page_id ? texture->texels : (page_view){0};
 }

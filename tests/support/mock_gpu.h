@@ -40,7 +40,10 @@ typedef struct mock_desc {
     bool no_texels;
     /* May be NULL. Hears of each op as its batch is taken, and must not call the mock. */
     void (*on_op)(void *user, const ag_op *op);
-    void *user;
+    /* Drains in the mock's place, by the calls at the end of this file. */
+    void (*own_drain)(void *user);
+    void *user; /* for both */
+    bool concurrent; /* AG_BACKEND_CONCURRENT */
 } mock_desc;
 
 static inline mock_action mock_usual_action(const mock_desc *desc)
@@ -53,6 +56,7 @@ typedef struct mock_batch {
     uint64_t id;
     uint32_t creates, destroys, uploads, copies, barriers; /* its ops */
     bool ordered;
+    bool can_run; /* as it was taken: none of its pages had failed */
 } mock_batch;
 
 typedef struct mock_stats {
@@ -101,5 +105,17 @@ page_view mock_page(mock_gpu *mock, uint32_t page_id);
 mock_stats mock_get_stats(mock_gpu *mock);
 /* What the first hazard was, or "" if there was none. */
 const char *mock_first_hazard(mock_gpu *mock);
+
+/* ---- For threads of the caller's that stand for workers or a GPU ----
+ * The lock covers only the books. Texels are written and read, and reports made, without it, so
+ * that it hides none of their races from ThreadSanitizer. */
+
+bool mock_take_one(mock_gpu *mock, mock_batch *batch);
+/* Runs a batch, or only writes junk to its destinations. False if it lacks a page. */
+bool mock_run_unlocked(mock_gpu *mock, uint64_t batch_id, bool spoil);
+/* Reports that one batch, whatever has become of it, and returns what the atlas says. */
+ag_status mock_report_unlocked(mock_gpu *mock, uint64_t batch_id, ag_report report);
+/* Only for a location in a snapshot that the caller holds. It runs nothing. */
+page_view mock_page_unlocked(const mock_gpu *mock, const ag_location *location);
 
 #endif

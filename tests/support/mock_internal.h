@@ -13,8 +13,7 @@ typedef struct mock_texture {
     ag_page page;
     uint64_t created_in, destroyed_in; /* turns; the second is 0 until that batch is taken */
     bool failed;
-    uint8_t *pixels[AG_MAX_LEVELS];
-    size_t strides[AG_MAX_LEVELS];
+    page_view texels;
 } mock_texture;
 
 typedef struct mock_job {
@@ -39,7 +38,7 @@ struct mock_gpu {
     ag_backend seam;
     ag_atlas *atlas;
     ag_page_spec spec;
-    mock_texture *textures;
+    mock_texture *textures, *newest_at_index[AG_MAX_PAGES];
     mock_job *jobs, **end_of_jobs;
     mock_frame *frames;
     uint64_t last_turn, frame;
@@ -59,12 +58,9 @@ static inline bool mock_op_has_pixels(const ag_op *op)
 /* The page that the id means to the batch of that turn; or to the next one. */
 mock_texture *mock_texture_as_of(const mock_gpu *mock, uint32_t page_id, uint64_t turn);
 mock_texture *mock_find_texture(const mock_gpu *mock, uint32_t page_id);
-page_view mock_view(const mock_gpu *mock, const mock_texture *texture);
 void mock_take_page_op(mock_gpu *mock, const mock_job *job);
 void mock_end_page_op(mock_gpu *mock, const mock_job *job, ag_report report);
 void mock_free_textures(mock_gpu *mock);
-void mock_run_op(const mock_gpu *mock, const ag_op *op, uint64_t turn);
-void mock_write_junk(const mock_gpu *mock, const mock_texture *texture, ag_rect region);
 
 /* mock_hazards.c */
 __attribute__((format(printf, 2, 3))) void mock_hazard(mock_gpu *mock, const char *format, ...);
