@@ -1,6 +1,10 @@
 /* Getting a snapshot: read sections and holds. */
 #include "base/log.h"
 #include "mapping/mapping.h"
+#include "platform/thread.h"
+
+/* The host's, on this thread. Asking liburcu instead would slow a section by a quarter. */
+static AG_FAST_THREAD_LOCAL size_t open_sections;
 
 static AG_NOINLINE void log_misuse(const ag_snapshot *snapshot, const char *mistake)
 {
@@ -8,24 +12,32 @@ static AG_NOINLINE void log_misuse(const ag_snapshot *snapshot, const char *mist
         ag_log(snapshot->mapping->logger, AG_LOG_ERROR, "%s, so the call is ignored", mistake);
 }
 
-const ag_snapshot *ag_read_begin(const ag_mapping *mapping)
+static inline ag_snapshot *enter_section(const ag_mapping *mapping)
 {
     ag_rcu_enter();
     /* [publish] Acquire; pairs with the release in ag_mapping_publish(). */
     return atomic_load_explicit(&mapping->current, memory_order_acquire);
 }
 
+const ag_snapshot *ag_read_begin(const ag_mapping *mapping)
+{
+    open_sections++;
+    return enter_section(mapping);
+}
+
 void ag_read_end(const ag_snapshot *snapshot)
 {
-    if (AG_LIKELY(ag_rcu_inside()))
-        ag_rcu_leave();
-    else
+    if (AG_UNLIKELY(!open_sections)) {
         log_misuse(snapshot, "ag_read_end: this thread is in no read section");
+        return;
+    }
+    open_sections--;
+    ag_rcu_leave();
 }
 
 const ag_snapshot *ag_snapshot_acquire(const ag_mapping *mapping)
 {
-    ag_snapshot *snapshot = (ag_snapshot *)ag_read_begin(mapping);
+    ag_snapshot *snapshot = enter_section(mapping);
     /* Relaxed, since the owner trusts the count only after this section has ended. */
     if (!atomic_fetch_add_explicit(&snapshot->holders, 1, memory_order_relaxed))
         atomic_fetch_add_explicit(&((ag_mapping *)mapping)->held_snapshots, 1,

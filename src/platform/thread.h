@@ -2,11 +2,21 @@
 #ifndef AG_PLATFORM_THREAD_H
 #define AG_PLATFORM_THREAD_H
 
+#include "platform/compiler.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #define AG_THREAD_LOCAL _Thread_local
+
+/* The same, reached without a call even in a shared library. One that is loaded late takes all of
+ * its thread-local variables from a reserve that glibc keeps, so they must stay a few words. */
+#if AG_GNU_C && defined(__GLIBC__)
+#define AG_FAST_THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local
+#else
+#define AG_FAST_THREAD_LOCAL _Thread_local
+#endif
 
 typedef struct ag_mutex {
     pthread_mutex_t native;
