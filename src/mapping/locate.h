@@ -20,7 +20,7 @@ _Static_assert(AG_LIES_IN_TAIL(user_data, offsetof(ag_record, user_data)) &&
 static inline void ag_locate_visible(const ag_page_row *pages, const ag_record *record,
                                      ag_location *location)
 {
-    const ag_page_row *page = &pages[record->page_row];
+    const ag_page_row *page = ag_vector_aligned(&pages[record->page_row]);
     ag_int4 rect = ag_int4_load_widened(&record->rect);
     /* Divided, since a reciprocal is inexact unless the side is a power of two. */
     ag_float4 uv = ag_int4_divide(ag_int4_add_low_to_high(rect), page->size);

@@ -18,6 +18,7 @@
 #define AG_PRINTF(position, first) __attribute__((format(printf, position, first)))
 #define AG_PREFETCH(address) __builtin_prefetch(address)
 #define AG_UNROLL_4 _Pragma("GCC unroll 4") /* before a loop */
+#define AG_UNROLL_8 _Pragma("GCC unroll 8")
 #else
 #define AG_GNU_C 0
 #define AG_LIKELY(condition) (!!(condition))
@@ -28,6 +29,7 @@
 #define AG_PRINTF(position, first)
 #define AG_PREFETCH(address) ((void)(address))
 #define AG_UNROLL_4
+#define AG_UNROLL_8
 #endif
 
 /* The index of the lowest bit that is set. `bits` is not 0. */

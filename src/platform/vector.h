@@ -1,5 +1,4 @@
-/* Four lanes of 32 bits, in one register where the compiler can do that. Pointers need no
- * alignment. */
+/* Four lanes of 32 bits, in one register where the compiler can do that. */
 #ifndef AG_PLATFORM_VECTOR_H
 #define AG_PLATFORM_VECTOR_H
 
@@ -18,6 +17,16 @@ typedef struct ag_float4 {
     float lanes[4];
 } ag_float4;
 #endif
+
+/* Promises the compiler 16 bytes of alignment, which lets SSE compute straight from memory. */
+static inline const void *ag_vector_aligned(const void *bytes)
+{
+#if AG_GNU_C
+    return __builtin_assume_aligned(bytes, 16);
+#else
+    return bytes;
+#endif
+}
 
 static inline ag_int4 ag_int4_load(const void *bytes)
 {
