@@ -3,4 +3,4 @@ core_deps += dependency('stb', include_type: 'system').partial_dependency(
   compile_args: true,
   includes: true,
 )
-core_sources += files('mips.c', 'paint.c', 'regions.c', 'upload.c', 'write.c')
+core_sources += files('mips.c', 'paint.c', 'regions.c', 'upload.c', 'write.c', 'write_usual.c')

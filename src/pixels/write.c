@@ -1,9 +1,10 @@
 /* Writing one level of a region: the image, turned if need be, and the gutter around it.
  * The destination may be write-combined memory, so gutters are made from the source too. */
 #include "base/geometry.h"
-#include "base/prefetch.h"
+#include "base/rows.h"
 #include "pixels/paint.h"
 #include "pixels/pixels.h"
+#include "pixels/write_usual.h"
 #include "platform/compiler.h"
 
 #include <string.h>
@@ -56,14 +57,6 @@ FOR_EACH_SIZE void write_row(const canvas *job, uint8_t *to, const uint8_t *from
                  job->right, bytes);
 }
 
-/* The default gutter, without the loops that would double the cost of a glyph's short rows. */
-FOR_EACH_SIZE void write_usual_row(uint8_t *to, const uint8_t *from, size_t row_bytes, size_t bytes)
-{
-    memcpy(to, from, bytes);
-    memcpy(to + bytes, from, row_bytes);
-    memcpy(to + bytes + row_bytes, from + row_bytes - bytes, bytes);
-}
-
 FOR_EACH_SIZE void write_turned_image(const canvas *job, size_t bytes)
 {
     uint8_t *image = job->destination + job->top * job->stride + job->left * bytes;
@@ -85,17 +78,11 @@ FOR_EACH_SIZE void write_region(const canvas *job, size_t bytes)
     size_t row = 0;
     for (size_t y = 0; y < job->top; y++)
         write_row(job, job->destination + row++ * job->stride, job->source, false, bytes);
-    if (job->left == 1 && job->right == 1 && !job->turned && !job->clear &&
-        job->width * bytes < AG_SHORTEST_PREFETCHED_ROW)
-        for (size_t y = 0; y < job->height; y++)
-            write_usual_row(job->destination + row++ * job->stride,
-                            job->source + (ptrdiff_t)y * job->down, job->width * bytes, bytes);
-    else
-        for (size_t y = 0; y < job->height; y++) {
-            uint8_t *to = job->destination + row++ * job->stride;
-            ag_prefetch_later_row(to, job->stride, job->width * bytes, job->height - y);
-            write_row(job, to, job->source + (ptrdiff_t)y * job->down, true, bytes);
-        }
+    for (size_t y = 0; y < job->height; y++) {
+        uint8_t *to = job->destination + row++ * job->stride;
+        ag_prefetch_later_row(to, job->stride, job->width * bytes, job->height - y);
+        write_row(job, to, job->source + (ptrdiff_t)y * job->down, true, bytes);
+    }
     for (size_t y = 0; y < job->bottom; y++)
         write_row(job, job->destination + row++ * job->stride, last_row, false, bytes);
     if (job->turned)
@@ -129,11 +116,9 @@ static void lay_out_image(canvas *job, const ag_upload *upload, uint32_t level, 
         job->paint = ag_paint_clear(rules);
 }
 
-void ag_op_write_pixels(const ag_op *op, uint32_t level, void *destination, size_t stride)
+static AG_NOINLINE void write_any(const ag_op *op, uint32_t level, void *destination, size_t stride)
 {
-    const ag_upload *upload = op && op->kind == AG_OP_UPLOAD ? op->upload : NULL;
-    if (!upload || !destination || level >= upload->rules->levels)
-        return;
+    const ag_upload *upload = op->upload;
     ag_block block = upload->rules->block;
     size_t columns = (op->region.width >> level) / block.width;
     size_t rows = (op->region.height >> level) / block.height;
@@ -166,4 +151,13 @@ void ag_op_write_pixels(const ag_op *op, uint32_t level, void *destination, size
         write_region(&job, AG_MAX_BLOCK_BYTES);
         break;
     }
+}
+
+void ag_op_write_pixels(const ag_op *op, uint32_t level, void *destination, size_t stride)
+{
+    const ag_upload *upload = op && op->kind == AG_OP_UPLOAD ? op->upload : NULL;
+    if (!upload || !destination || level >= upload->rules->levels)
+        return;
+    if (!ag_write_if_usual(upload, op->region, destination, stride))
+        write_any(op, level, destination, stride);
 }

@@ -17,8 +17,7 @@
 /* The positions, from 1, of a function's format and of its first argument. */
 #define AG_PRINTF(position, first) __attribute__((format(printf, position, first)))
 #define AG_PREFETCH(address) __builtin_prefetch(address)
-#define AG_UNROLL_4 _Pragma("GCC unroll 4") /* before a loop */
-#define AG_UNROLL_8 _Pragma("GCC unroll 8")
+#define AG_UNROLL_8 _Pragma("GCC unroll 8") /* before a loop */
 #else
 #define AG_GNU_C 0
 #define AG_LIKELY(condition) (!!(condition))
@@ -28,7 +27,6 @@
 #define AG_MAYBE_UNUSED
 #define AG_PRINTF(position, first)
 #define AG_PREFETCH(address) ((void)(address))
-#define AG_UNROLL_4
 #define AG_UNROLL_8
 #endif
 

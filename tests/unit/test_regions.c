@@ -27,6 +27,31 @@ TEST(every_format_fills_its_region_with_the_image_and_its_edge)
     }
 }
 
+/* The faster writer has a path for each length of row, and takes no sprite that is turned. */
+TEST(a_usual_sprite_of_any_width_is_written_as_its_turned_twin_is)
+{
+    for (ag_format format = 0; ag_format_block(format).width == 1; format++) {
+        for (uint32_t variant = 0; variant < 4; variant++) {
+            ag_pixel_rules rules = ag_pixel_rules_for(format, 1, variant > 0, false, variant == 2);
+            for (uint32_t width = 1; width * rules.block.bytes <= 300; width++) {
+                ag_sprite_desc *desc = image_create(format, 1, width, 1 + width % 7, width);
+                desc->flags = variant >= 2 ? AG_SPRITE_CLEAR_GUTTER : 0;
+                written usual = write_sprite(&rules, desc, false),
+                        turned = write_sprite(&rules, desc, true);
+                uint32_t height = usual.page.height;
+                for (uint32_t y = 0; y < height; y++)
+                    for (uint32_t x = 0; x < usual.page.width; x++)
+                        assert_memory_equal(block_at(&usual, 0, x, y),
+                                            block_at(&turned, 0, height - 1 - y, x),
+                                            rules.block.bytes);
+                written_free(&usual);
+                written_free(&turned);
+                image_free(desc);
+            }
+        }
+    }
+}
+
 TEST(regions_are_whole_blocks_at_the_smallest_level)
 {
     ag_pixel_rules plain = ag_pixel_rules_for(AG_FORMAT_R8, 1, 1, false, false);

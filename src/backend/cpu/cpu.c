@@ -6,10 +6,8 @@
 #include "atlasgate/cpu.h"
 
 #include "base/heap.h"
-#include "base/prefetch.h"
+#include "base/rows.h"
 #include "platform/thread.h"
-
-#include <string.h>
 
 typedef struct cpu_page {
     size_t bytes; /* with the pixels that follow */
@@ -102,16 +100,10 @@ static bool copy(const ag_cpu *cpu, const ag_op *op)
     if (!page || !source)
         return false;
     for (uint32_t level = 0; level < cpu->levels; level++) {
-        uint8_t *to = first_block(cpu, page, op->region, level);
-        const uint8_t *from = first_block(cpu, source, op->source, level);
-        size_t to_stride = page->strides[level], from_stride = source->strides[level];
         size_t bytes = (size_t)((op->region.width >> level) / cpu->block.width) * cpu->block.bytes;
-        size_t rows = (op->region.height >> level) / cpu->block.height;
-        for (size_t y = 0; y < rows; y++) {
-            ag_prefetch_later_row(to + y * to_stride, to_stride, bytes, rows - y);
-            ag_prefetch_later_row(from + y * from_stride, from_stride, bytes, rows - y);
-            memcpy(to + y * to_stride, from + y * from_stride, bytes);
-        }
+        ag_copy_rows(first_block(cpu, page, op->region, level), page->strides[level],
+                     first_block(cpu, source, op->source, level), (ptrdiff_t)source->strides[level],
+                     bytes, (op->region.height >> level) / cpu->block.height);
     }
     return true;
 }
