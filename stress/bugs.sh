@@ -27,6 +27,32 @@ skip_the_grace_period() {
     stress_fails gate
 }
 
+block_the_signals_of_faults() {
+    replace src/platform/thread.c 'sigdelset(&blocked' 'sigaddset(&blocked'
+    test_fails the_hosts_handler_runs_when_a_worker_faults
+}
+
+count_a_second_release() {
+    replace src/mapping/read.c 'while (count && ' 'while ('
+    test_fails a_second_release_is_ignored
+}
+
+reuse_a_snapshot_as_soon_as_it_has_gone() {
+    replace src/mapping/collect.c 'quarantine(mapping, going);' \
+        'ag_pool_give(&mapping->snapshots, mapping->heap, going);'
+    test_fails a_second_release_of_a_snapshot_that_has_gone_ends_no_newer_hold
+}
+
+end_a_section_that_is_not_open() {
+    replace src/mapping/read.c 'AG_UNLIKELY(!open_sections)' 'false'
+    test_fails an_end_past_the_outermost_section_is_ignored
+}
+
+leave_the_crew_in_the_middle_of_a_call() {
+    replace src/sync/roster.c 'while (roster->visited == entry)' 'while (false)'
+    test_fails leaving_waits_for_each_function_that_is_running
+}
+
 skip_the_wait_for_readers() {
     replace src/sync/rcu.c 'urcu_bp_synchronize_rcu();' ''
     stress_fails gate

@@ -16,6 +16,7 @@ topics = [
   'statuses',
   'thread_lifetime',
   'threads',
+  'unbalanced',
   'updates',
   'waiting',
 ]
@@ -25,7 +26,7 @@ if not get_option('b_sanitize').contains('thread')
 endif
 # Neither the sanitizers nor qemu-user support a child of a program that has threads.
 if not sanitized and not meson.is_cross_build()
-  topics += 'fork'
+  topics += ['crashes', 'fork']
 endif
 
 sources = ['thread_watch.c']

@@ -1,5 +1,6 @@
 topics = [
   'checkers',
+  'crew',
   'drafts',
   'handles',
   'key_costs',
@@ -7,6 +8,7 @@ topics = [
   'key_table',
   'lookups',
   'mips',
+  'platform',
   'regions',
   'table_growth',
   'tags',
@@ -22,6 +24,15 @@ program = executable('test_unit', sources, dependencies: [testing_dep, internal_
 foreach topic : topics
   test(topic, program, args: topic, suite: 'unit', timeout: 300)
 endforeach
+
+# The same tests again, on the fallbacks for a compiler that has no extensions.
+program = executable(
+  'test_standard_c',
+  'test_platform.c',
+  c_args: '-DAG_STANDARD_C',
+  dependencies: [testing_dep, internal_dep],
+)
+test('standard_c', program, suite: 'unit')
 
 # Apart, since it defines the atlas's side of the seam.
 program = executable('test_mock_gpu', 'test_mock_gpu.c', dependencies: [testing_dep, internal_dep])

@@ -3,7 +3,7 @@
 #include "support/testing.h"
 
 /* Neither side is a power of two, so that an inexact UV shows. */
-enum { PAGE_WIDTH = 1000, PAGE_HEIGHT = 300, CELL = 5, COLUMNS = PAGE_WIDTH / CELL, ASKED = 200 };
+enum { PAGE_WIDTH = 1000, PAGE_HEIGHT = 300, CELL = 5, COLUMNS = PAGE_WIDTH / CELL, ASKED = 300 };
 
 typedef struct question {
     ag_sprite sprite;
@@ -77,13 +77,17 @@ static void check_snapshot_of(uint32_t sprites, uint32_t empty_slots)
         {{shown[0].sprite.bits ^ UINT64_C(1) << 63}, gone},   /* another gate's */
         {{shown[0].sprite.bits + (UINT64_C(1) << 24)}, gone}, /* another generation's */
     };
-    question questions[ASKED];
-    for (uint32_t at = 0; at < ASKED; at++)
-        questions[at] = sprites && at % 3 != 2 ? shown[sprites - 1 - at * 97 % sprites]
-                                               : absent[at % (sizeof absent / sizeof *absent)];
-
     const ag_snapshot *snapshot = ag_snapshot_acquire(ag_gate_mapping(gate));
-    ask(snapshot, questions);
+    /* Absent sprites in every run of a batch, in some of them, and in none. */
+    const uint32_t periods[] = {3, 29, ASKED + 1};
+    for (size_t kind = 0; kind < COUNT_OF(periods); kind++) {
+        question questions[ASKED];
+        for (uint32_t at = 0; at < ASKED; at++)
+            questions[at] = sprites && (at + 1) % periods[kind]
+                                ? shown[sprites - 1 - at * 97 % sprites]
+                                : absent[at % COUNT_OF(absent)];
+        ask(snapshot, questions);
+    }
     ag_snapshot_release(snapshot);
     free(shown);
     assert_ok(ag_gate_destroy(gate));
