@@ -15,7 +15,7 @@
 enum { TURN_TILE = 32 }; /* blocks a side, so that the rows it reads stay in the cache */
 
 /* All in blocks, and as it will lie on the page. */
-typedef struct canvas {
+typedef struct region_job {
     uint8_t *destination;
     size_t stride;
     size_t left, width, right; /* gutter, image, gutter */
@@ -24,11 +24,11 @@ typedef struct canvas {
     ptrdiff_t across, down; /* bytes in the source from a block to its neighbours on the page */
     bool turned, clear;
     ag_paint paint; /* if `clear` */
-} canvas;
+} region_job;
 
 /* Writes `count` blocks of gutter, from blocks of the image that are `step` bytes apart. */
-FOR_EACH_SIZE void write_gutter(const canvas *job, uint8_t *to, const uint8_t *from, ptrdiff_t step,
-                                size_t count, size_t bytes)
+FOR_EACH_SIZE void write_gutter(const region_job *job, uint8_t *to, const uint8_t *from,
+                                ptrdiff_t step, size_t count, size_t bytes)
 {
     for (size_t i = 0; i < count; i++) {
         uint64_t block[2] = {0}, keep[2] = {0}, set[2] = {0};
@@ -44,7 +44,7 @@ FOR_EACH_SIZE void write_gutter(const canvas *job, uint8_t *to, const uint8_t *f
 }
 
 /* All but the image itself, if that is turned. */
-FOR_EACH_SIZE void write_row(const canvas *job, uint8_t *to, const uint8_t *from, bool in_image,
+FOR_EACH_SIZE void write_row(const region_job *job, uint8_t *to, const uint8_t *from, bool in_image,
                              size_t bytes)
 {
     write_gutter(job, to, from, 0, job->left, bytes);
@@ -57,7 +57,7 @@ FOR_EACH_SIZE void write_row(const canvas *job, uint8_t *to, const uint8_t *from
                  job->right, bytes);
 }
 
-FOR_EACH_SIZE void write_turned_image(const canvas *job, size_t bytes)
+FOR_EACH_SIZE void write_turned_image(const region_job *job, size_t bytes)
 {
     uint8_t *image = job->destination + job->top * job->stride + job->left * bytes;
     for (size_t top = 0; top < job->height; top += TURN_TILE) {
@@ -72,7 +72,7 @@ FOR_EACH_SIZE void write_turned_image(const canvas *job, size_t bytes)
     }
 }
 
-FOR_EACH_SIZE void write_region(const canvas *job, size_t bytes)
+FOR_EACH_SIZE void write_region(const region_job *job, size_t bytes)
 {
     const uint8_t *last_row = job->source + (ptrdiff_t)(job->height - 1) * job->down;
     size_t row = 0;
@@ -89,7 +89,7 @@ FOR_EACH_SIZE void write_region(const canvas *job, size_t bytes)
         write_turned_image(job, bytes);
 }
 
-static void lay_out_image(canvas *job, const ag_upload *upload, uint32_t level, size_t columns)
+static void lay_out_image(region_job *job, const ag_upload *upload, uint32_t level, size_t columns)
 {
     const ag_pixel_rules *rules = upload->rules;
     const ag_pixel_level *image = &upload->levels[level];
@@ -123,7 +123,7 @@ static AG_NOINLINE void write_any(const ag_op *op, uint32_t level, void *destina
     size_t columns = (op->region.width >> level) / block.width;
     size_t rows = (op->region.height >> level) / block.height;
 
-    canvas job = {.destination = destination, .stride = stride};
+    region_job job = {.destination = destination, .stride = stride};
     if (upload->poison) {
         /* An image of one block, whose gutter fills the region. */
         job.source = ag_paint_poison(upload->rules->format);

@@ -1,4 +1,4 @@
-/* The CPU back end. It uses only the public seam.
+/* The CPU back end. It uses only the public interface for back ends.
  *
  * Batches of pixels are independent of each other, but need the pages of batches taken before
  * them. So taking a batch and, if it is a page op, running it happen under one lock; pixels are

@@ -112,7 +112,7 @@ ag_status ag_gl_destroy(ag_gl *gl)
 
 const ag_backend *ag_gl_backend(ag_gl *gl)
 {
-    return &gl->gpu.seam;
+    return &gl->gpu.backend;
 }
 
 ag_status ag_gl_poll(ag_gl *gl)

@@ -7,7 +7,7 @@
 enum { STAGING_ALIGNMENT = 16 };
 
 /* A batch that is recorded, and what it keeps until it ends. */
-typedef struct flight {
+typedef struct batch_record {
     ag_link link;
     uint64_t batch_id;
     ag_gpu_fence fence;
@@ -15,11 +15,11 @@ typedef struct flight {
     void *own_buffer;
     ag_gpu_page *closed_page;
     bool opens_or_closes_scratch;
-} flight;
+} batch_record;
 
-static flight *flight_of(ag_link *link)
+static batch_record *record_of(ag_link *link)
 {
-    return AG_CONTAINER(link, flight, link);
+    return AG_CONTAINER(link, batch_record, link);
 }
 
 /* ---- Transfers ---- */
@@ -102,7 +102,7 @@ void ag_gpu_write_uploads(const ag_gpu_transfer *transfers, size_t count, void *
 
 /* ---- Recording ---- */
 
-static ag_report record_pixels(ag_gpu *gpu, const ag_batch *batch, flight *record)
+static ag_report record_pixels(ag_gpu *gpu, const ag_batch *batch, batch_record *record)
 {
     size_t count = 0;
     ag_gpu_staging staging = {.buffer = gpu->ring_buffer};
@@ -121,7 +121,7 @@ static ag_report record_pixels(ag_gpu *gpu, const ag_batch *batch, flight *recor
                                                                       : AG_REPORT_FAILED;
 }
 
-static ag_report record_ops(ag_gpu *gpu, const ag_batch *batch, flight *record)
+static ag_report record_ops(ag_gpu *gpu, const ag_batch *batch, batch_record *record)
 {
     const ag_op *first = batch->ops;
     if (first->kind != AG_OP_CREATE_PAGE && first->kind != AG_OP_DESTROY_PAGE)
@@ -133,22 +133,22 @@ static ag_report record_ops(ag_gpu *gpu, const ag_batch *batch, flight *record)
     return AG_REPORT_ORDERED;
 }
 
-static void retire(ag_gpu *gpu, flight *ended)
+static void retire(ag_gpu *gpu, batch_record *ended)
 {
     if (ended->own_buffer)
         gpu->driver->destroy_buffer(gpu, ended->own_buffer);
     ended->own_buffer = NULL;
-    ag_list_move_to_end(&gpu->spare_flights, &ended->link);
+    ag_list_move_to_end(&gpu->spare_records, &ended->link);
 }
 
 static void record_batch(ag_gpu *gpu, const ag_batch *batch)
 {
-    flight *record = flight_of(gpu->spare_flights.next);
-    *record = (flight){.link = record->link, .batch_id = batch->id};
+    batch_record *record = record_of(gpu->spare_records.next);
+    *record = (batch_record){.link = record->link, .batch_id = batch->id};
     ag_report report = record_ops(gpu, batch, record);
     if (report == AG_REPORT_ORDERED) {
         record->fence = gpu->driver->fence(gpu);
-        ag_list_move_to_end(&gpu->flights, &record->link);
+        ag_list_move_to_end(&gpu->in_flight, &record->link);
     } else {
         ag_ring_return_newest(&gpu->ring, record->ring_bytes);
         retire(gpu, record);
@@ -156,13 +156,13 @@ static void record_batch(ag_gpu *gpu, const ag_batch *batch)
     (void)ag_atlas_report(gpu->atlas, batch->id, report);
 }
 
-static bool has_spare_flight(ag_gpu *gpu)
+static bool has_spare_record(ag_gpu *gpu)
 {
-    if (!ag_list_is_empty(&gpu->spare_flights))
+    if (!ag_list_is_empty(&gpu->spare_records))
         return true;
-    flight *spare = ag_alloc(&gpu->heap, sizeof *spare);
+    batch_record *spare = ag_alloc(&gpu->heap, sizeof *spare);
     if (spare)
-        ag_list_insert_before(&gpu->spare_flights, &spare->link);
+        ag_list_insert_before(&gpu->spare_records, &spare->link);
     return spare != NULL;
 }
 
@@ -172,7 +172,7 @@ void ag_gpu_record(ag_gpu *gpu)
         return;
     bool entered = false;
     ag_batch batch;
-    while (!gpu->ring_is_full && has_spare_flight(gpu) && ag_atlas_take_batch(gpu->atlas, &batch)) {
+    while (!gpu->ring_is_full && has_spare_record(gpu) && ag_atlas_take_batch(gpu->atlas, &batch)) {
         if (!entered)
             gpu->driver->enter(gpu);
         entered = true;
@@ -185,7 +185,7 @@ void ag_gpu_record(ag_gpu *gpu)
 
 /* ---- Ending ---- */
 
-static void end_flight(ag_gpu *gpu, flight *ended)
+static void end_batch(ag_gpu *gpu, batch_record *ended)
 {
     if (gpu->driver->drop_fence)
         gpu->driver->drop_fence(gpu, ended->fence);
@@ -197,8 +197,8 @@ ag_status ag_gpu_poll(ag_gpu *gpu)
 {
     if (gpu->lost)
         return AG_DEVICE_LOST;
-    AG_EACH_LINK(link, &gpu->flights) {
-        flight *oldest = flight_of(link);
+    AG_EACH_LINK(link, &gpu->in_flight) {
+        batch_record *oldest = record_of(link);
         ag_status status = gpu->driver->test_fence(gpu, oldest->fence);
         if (status == AG_DEVICE_LOST)
             ag_gpu_lose(gpu);
@@ -207,7 +207,7 @@ ag_status ag_gpu_poll(ag_gpu *gpu)
         ag_ring_return_oldest(&gpu->ring, oldest->ring_bytes);
         if (oldest->closed_page)
             ag_gpu_free_page(gpu, oldest->closed_page);
-        end_flight(gpu, oldest);
+        end_batch(gpu, oldest);
         (void)ag_atlas_report(gpu->atlas, oldest->batch_id, AG_REPORT_FINISHED);
     }
     return gpu->is_behind ? AG_PENDING : AG_OK;
@@ -215,39 +215,39 @@ ag_status ag_gpu_poll(ag_gpu *gpu)
 
 void ag_gpu_cancel(ag_gpu *gpu, uint64_t value)
 {
-    while (!gpu->lost && !ag_list_is_empty(&gpu->flights)) {
-        flight *newest = flight_of(gpu->flights.previous);
+    while (!gpu->lost && !ag_list_is_empty(&gpu->in_flight)) {
+        batch_record *newest = record_of(gpu->in_flight.previous);
         if (newest->fence.value < value)
             break;
         ag_ring_return_newest(&gpu->ring, newest->ring_bytes);
         if (newest->opens_or_closes_scratch)
             ag_gpu_put_back_scratch(gpu, newest->closed_page);
-        end_flight(gpu, newest);
+        end_batch(gpu, newest);
         (void)ag_atlas_report(gpu->atlas, newest->batch_id, AG_REPORT_CANCELLED);
     }
 }
 
-/* The flights keep what they have until the atlas lets go: the device may not be idle yet. */
+/* The batches keep what they have until the atlas lets go: the device may not be idle yet. */
 void ag_gpu_lose(ag_gpu *gpu)
 {
     if (!gpu->atlas || gpu->lost)
         return;
     gpu->lost = true;
     ag_atlas_report_device_lost(gpu->atlas);
-    AG_EACH_LINK(link, &gpu->flights)
-        (void)ag_atlas_report(gpu->atlas, flight_of(link)->batch_id, AG_REPORT_FAILED);
+    AG_EACH_LINK(link, &gpu->in_flight)
+        (void)ag_atlas_report(gpu->atlas, record_of(link)->batch_id, AG_REPORT_FAILED);
 }
 
 const ag_gpu_fence *ag_gpu_newest_fence(const ag_gpu *gpu)
 {
-    return ag_list_is_empty(&gpu->flights) ? NULL : &flight_of(gpu->flights.previous)->fence;
+    return ag_list_is_empty(&gpu->in_flight) ? NULL : &record_of(gpu->in_flight.previous)->fence;
 }
 
-void ag_gpu_free_flights(ag_gpu *gpu)
+void ag_gpu_free_records(ag_gpu *gpu)
 {
-    AG_EACH_LINK(link, &gpu->flights)
-        end_flight(gpu, flight_of(link));
-    AG_EACH_LINK(link, &gpu->spare_flights)
-        ag_free(&gpu->heap, flight_of(link), sizeof(flight));
-    ag_list_init(&gpu->spare_flights);
+    AG_EACH_LINK(link, &gpu->in_flight)
+        end_batch(gpu, record_of(link));
+    AG_EACH_LINK(link, &gpu->spare_records)
+        ag_free(&gpu->heap, record_of(link), sizeof(batch_record));
+    ag_list_init(&gpu->spare_records);
 }

@@ -19,7 +19,7 @@ static size_t slot_bytes(const ag_gpu *gpu)
 static void detach(void *user)
 {
     ag_gpu *gpu = user;
-    ag_gpu_free_flights(gpu);
+    ag_gpu_free_records(gpu);
     AG_EACH_LINK(link, &gpu->pages)
         ag_gpu_free_page(gpu, AG_CONTAINER(link, ag_gpu_page, link));
     if (gpu->array)
@@ -92,8 +92,8 @@ ag_status ag_gpu_create(const ag_gpu_options *options, size_t size, void **helpe
     gpu->logger = options->logger;
     gpu->layered = options->layered;
     gpu->ring.size = AG_OR(options->staging_bytes, DEFAULT_STAGING_BYTES);
-    gpu->seam = (ag_backend){
-        .struct_size = sizeof gpu->seam,
+    gpu->backend = (ag_backend){
+        .struct_size = sizeof gpu->backend,
         .copy_mode = options->copy_mode,
         .batch_bytes = (uint32_t)AG_MAX(gpu->ring.size / BATCHES_PER_RING, 1),
         .user = gpu,
@@ -102,8 +102,8 @@ ag_status ag_gpu_create(const ag_gpu_options *options, size_t size, void **helpe
         .detach = detach,
     };
     ag_list_init(&gpu->pages);
-    ag_list_init(&gpu->flights);
-    ag_list_init(&gpu->spare_flights);
+    ag_list_init(&gpu->in_flight);
+    ag_list_init(&gpu->spare_records);
     return AG_OK;
 }
 

@@ -1,4 +1,4 @@
-/* What the Vulkan and OpenGL helpers share: serving the seam, the pages' lifetimes, staging, and
+/* What the Vulkan and OpenGL helpers share: being a back end, the pages' lifetimes, staging, and
  * the batches in flight. Each supplies a driver, which does nothing but call its API.
  *
  * A batch is reported ordered as soon as it is recorded, and finished once its fence has passed.
@@ -77,7 +77,7 @@ struct ag_gpu {
     ag_heap heap;
     const ag_gpu_driver *driver;
     ag_logger logger;
-    ag_backend seam;
+    ag_backend backend;
     bool layered;
     bool can_record;
     bool lost;
@@ -92,8 +92,8 @@ struct ag_gpu {
     ag_gpu_page **slots; /* the open pages by index, and then the scratch page */
     void *ring_buffer;
     ag_ring ring;
-    ag_link flights;       /* oldest first */
-    ag_link spare_flights; /* so that recording dropped work again cannot run out of memory */
+    ag_link in_flight;     /* oldest first */
+    ag_link spare_records; /* so that recording dropped work again cannot run out of memory */
     ag_gpu_transfer *transfers;
     size_t transfer_capacity;
 };
@@ -140,7 +140,7 @@ void ag_gpu_cancel(ag_gpu *gpu, uint64_t value);
 void ag_gpu_lose(ag_gpu *gpu);
 /* The fence of the newest batch in flight, or NULL. */
 const ag_gpu_fence *ag_gpu_newest_fence(const ag_gpu *gpu);
-void ag_gpu_free_flights(ag_gpu *gpu);
+void ag_gpu_free_records(ag_gpu *gpu);
 /* `mapped` is the start of the batch's staging. */
 void ag_gpu_write_uploads(const ag_gpu_transfer *transfers, size_t count, void *mapped);
 

@@ -145,7 +145,7 @@ ag_status ag_vulkan_destroy(ag_vulkan *vulkan)
 
 const ag_backend *ag_vulkan_backend(ag_vulkan *vulkan)
 {
-    return &vulkan->gpu.seam;
+    return &vulkan->gpu.backend;
 }
 
 /* A value that is too low would have moves published before they have run. */
