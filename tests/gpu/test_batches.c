@@ -107,13 +107,13 @@ static int attach(void **state)
     world = (struct world){.gpu = *state};
     world.gpu->can_record = true;
     ag_page_spec spec = {sizeof spec, .levels = 1, .width = 64, .height = 64, .max_pages = 2};
-    return world.gpu->seam.attach(world.gpu, (ag_atlas *)&world, &spec);
+    return world.gpu->backend.attach(world.gpu, (ag_atlas *)&world, &spec);
 }
 
 static int detach(void **state)
 {
     (void)state;
-    world.gpu->seam.detach(world.gpu);
+    world.gpu->backend.detach(world.gpu);
     assert_int_equal(ag_heap_bytes(&world.gpu->heap), sizeof(ag_gpu));
     ag_free_with_heap(world.gpu, sizeof(ag_gpu));
     return 0;
@@ -127,7 +127,7 @@ static void send(ag_op_kind kind, ag_page page, ag_page source)
 static void record_frame(uint64_t frame)
 {
     world.recording = frame;
-    world.gpu->seam.drain(world.gpu);
+    world.gpu->backend.drain(world.gpu);
 }
 
 static void finish_frame(uint64_t frame)
