@@ -120,7 +120,7 @@ static void check_tally(const char *scenario, tally counted, bool watched, size_
         report_value("purity", scenario, "system calls", (double)counted.system_calls);
     if (counted.allocations != expected || counted.early_frees != expected ||
         (watched && counted.system_calls != expected))
-        FAIL("%s: the count of allocations, frees or system calls is wrong", scenario);
+        FAIL_BECAUSE("%s: the count of allocations, frees or system calls is wrong", scenario);
 }
 
 void bench_purity(const settings *run)

@@ -43,7 +43,7 @@ static page_view find_page(subject *target, const ag_location *location)
 {
     const host *h = ((atlas_app *)target)->host;
     if (h->mock)
-        return mock_page_unlocked(h->mock, location);
+        return mock_page_unlocked(h->mock, location->page_index, location->page_id);
     page_view page = host_page(h, location);
     page.width = h->desc.page_width;
     page.height = h->desc.page_height;

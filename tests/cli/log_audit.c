@@ -1,9 +1,6 @@
 #include "log_audit.h"
 
-#include "harness.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "program.h"
 
 #define PAGE_IDS 256
 

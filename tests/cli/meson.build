@@ -3,38 +3,38 @@ if not is_variable('atlasgate_program')
 endif
 
 root = meson.project_source_root()
-test(
-  'program',
-  executable(
-    'test_program',
-    'faulty_backend.c',
-    'harness.c',
-    'log_audit.c',
-    'main.c',
-    'png_samples.c',
-    'test_demo.c',
-    'test_frames_in_flight.c',
-    'test_layout_log.c',
-    'test_memory.c',
-    'test_pixel_check.c',
-    'test_png.c',
-    'test_replay.c',
-    'test_trace_reader.c',
-    'test_usage.c',
-    c_args: [
-      '-DMAN_PAGE="@0@"'.format(root / 'src/cli/atlasgate.1'),
-      '-DMANUAL="@0@"'.format(root / 'docs/command-line.md'),
-      '-DSANITIZED=@0@'.format(sanitized.to_int()),
-    ],
-    dependencies: [program_parts_dep, cmocka_dep],
-  ),
-  env: {'ATLASGATE': atlasgate_program.full_path()},
-  depends: atlasgate_program,
-  suite: 'cli',
-  timeout: 180,
-)
+topics = ['demo', 'frames_in_flight', 'layout_log', 'pixel_check', 'png', 'replay', 'trace_reader', 'usage']
+# A sanitizer reserves terabytes of addresses, so it cannot start under a limit.
+if not sanitized
+  topics += 'memory'
+endif
 
-test('demo', atlasgate_program, args: ['demo', '--seconds', '1'], suite: 'cli', timeout: 120)
+sources = ['faulty_backend.c', 'log_audit.c', 'png_samples.c', 'program.c']
+foreach topic : topics
+  sources += 'test_@0@.c'.format(topic)
+endforeach
+program = executable(
+  'test_cli',
+  sources,
+  c_args: [
+    '-DMAN_PAGE="@0@"'.format(root / 'src/cli/atlasgate.1'),
+    '-DMANUAL="@0@"'.format(root / 'docs/command-line.md'),
+  ],
+  dependencies: [testing_dep, program_parts_dep],
+)
+foreach topic : topics
+  test(
+    topic,
+    program,
+    args: topic,
+    env: {'ATLASGATE': atlasgate_program.full_path()},
+    depends: atlasgate_program,
+    suite: 'cli',
+    timeout: 180,
+  )
+endforeach
+
+test('one-second-demo', atlasgate_program, args: ['demo', '--seconds', '1'], suite: 'cli', timeout: 120)
 
 if cc.get_id() == 'clang' and get_option('b_sanitize').contains('address')
   test(

@@ -1,9 +1,8 @@
 #include "png_samples.h"
 
-#include "harness.h"
+#include "program.h"
 
 #include <png.h>
-#include <stdlib.h>
 
 static unsigned largest_value(const png_sample *sample)
 {
@@ -68,8 +67,7 @@ static void write_rows(png_structp png, const png_sample *sample, unsigned chann
 
 void write_png_sample(const char *path, const png_sample *sample)
 {
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
+    FILE *file = open_file(path, "wb");
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
     png_infop info = png_create_info_struct(png);
     png_init_io(png, file);

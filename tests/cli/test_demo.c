@@ -1,19 +1,17 @@
-#include "harness.h"
+#include "program.h"
 
 #include "cli/demo/latency.h"
 #include "cli/demo/png_file.h"
 #include "png_samples.h"
 
 #include <png.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* How many pages of a picture are drawn, judging by each cell's first pixel. */
 static unsigned pages_pictured(const char *path, uint32_t page_side)
 {
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
+    FILE *file = open_file(path, "rb");
     image picture;
     failure why;
     assert_true(read_png(file, SIZE_MAX, &picture, &why));
@@ -32,15 +30,14 @@ static void make_icon_folder(void)
     write_png_sample("icons/a.png", &(png_sample){9, 14, PNG_COLOR_TYPE_RGB, 8, false, false});
 }
 
-static void the_demo_compacts_with_no_wrong_pixels_and_pictures_it(void **state)
+SCRATCH_TEST(the_demo_compacts_with_no_wrong_pixels_and_pictures_it)
 {
-    (void)state;
     outcome result = run_ok("demo --seconds 0.3 --readers 2 --out new/folder --json");
     assert_int_equal(json_number(&result, "wrong_pixels"), 0);
     assert_int_equal(json_number(&result, "images_loaded"), 0);
     static const char *const positive[] = {"frames",        "commits",        "sprites_added",
                                            "sprites_moved", "pixels_checked", "commit_p50_us"};
-    for (size_t i = 0; i < sizeof positive / sizeof *positive; i++)
+    for (size_t i = 0; i < COUNT_OF(positive); i++)
         assert_true(json_number(&result, positive[i]) > 0);
     double before = json_number(&result, "pages_before"),
            after = json_number(&result, "pages_after");
@@ -50,9 +47,8 @@ static void the_demo_compacts_with_no_wrong_pixels_and_pictures_it(void **state)
     assert_int_equal(pages_pictured("new/folder/after.png", side), after);
 }
 
-static void files_that_cannot_be_used_are_named_and_skipped(void **state)
+SCRATCH_TEST(files_that_cannot_be_used_are_named_and_skipped)
 {
-    (void)state;
     make_icon_folder();
     assert_int_equal(mkdir("icons/folder.png", 0777), 0);
     png_sample sample = {20, 5, PNG_COLOR_TYPE_PALETTE, 4, true, true};
@@ -76,16 +72,14 @@ static void files_that_cannot_be_used_are_named_and_skipped(void **state)
                         "4096x4096\n");
 }
 
-static void a_folder_without_images_is_an_error(void **state)
+SCRATCH_TEST(a_folder_without_images_is_an_error)
 {
-    (void)state;
     assert_refused("demo --images missing", "cannot open missing: No such file");
     assert_refused("demo --images .", "no usable PNG file under .");
 }
 
-static void pictures_that_cannot_be_written_are_an_error(void **state)
+SCRATCH_TEST(pictures_that_cannot_be_written_are_an_error)
 {
-    (void)state;
     make_icon_folder();
     write_text("file", "");
     assert_refused("demo --images icons --out file", "cannot write file/before.png: Not a dir");
@@ -94,25 +88,12 @@ static void pictures_that_cannot_be_written_are_an_error(void **state)
     assert_refused("demo --images icons --seconds 0.01 --out .", "after.png: No space left");
 }
 
-static void percentiles_are_within_two_percent(void **state)
+TEST(percentiles_are_within_two_percent)
 {
-    (void)state;
     latencies times = {0};
     assert_true(latency_percentile(&times, 50) == 0);
     for (uint64_t microseconds = 1; microseconds <= 1000; microseconds++)
         record_latency(&times, microseconds * 1000);
     assert_in_range(latency_percentile(&times, 50), 490, 510);
     assert_in_range(latency_percentile(&times, 99), 970, 1010);
-}
-
-int test_demo(void)
-{
-    const struct CMUnitTest demo[] = {
-        SCRATCH_TEST(the_demo_compacts_with_no_wrong_pixels_and_pictures_it),
-        SCRATCH_TEST(files_that_cannot_be_used_are_named_and_skipped),
-        SCRATCH_TEST(a_folder_without_images_is_an_error),
-        SCRATCH_TEST(pictures_that_cannot_be_written_are_an_error),
-        cmocka_unit_test(percentiles_are_within_two_percent),
-    };
-    return cmocka_run_group_tests(demo, NULL, NULL);
 }

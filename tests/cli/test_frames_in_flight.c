@@ -1,11 +1,8 @@
 /* When a replay lets a frame's batches finish. */
-#include "harness.h"
+#include "program.h"
 
 #include "cli/common/allocator.h"
 #include "cli/replay/replay.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 enum { IN_FLIGHT = 3 };
 
@@ -44,9 +41,8 @@ static bool count_frame(void *user, const replayed_frame *frame, failure *why)
     return true;
 }
 
-static void batches_finish_when_their_frames_fence_passes_and_no_sooner(void **state)
+SCRATCH_TEST(batches_finish_when_their_frames_fence_passes_and_no_sooner)
 {
-    (void)state;
     write_churn_trace("t");
     char *text = read_text("t");
     ag_trace trace;
@@ -82,12 +78,4 @@ static void batches_finish_when_their_frames_fence_passes_and_no_sooner(void **s
     close_allocator(&allocator);
     ag_trace_free(&trace);
     free(text);
-}
-
-int test_frames_in_flight(void)
-{
-    const struct CMUnitTest frames_in_flight[] = {
-        SCRATCH_TEST(batches_finish_when_their_frames_fence_passes_and_no_sooner),
-    };
-    return cmocka_run_group_tests(frames_in_flight, NULL, NULL);
 }

@@ -1,8 +1,6 @@
-#include "harness.h"
+#include "program.h"
 
 #include "log_audit.h"
-
-#include <stdlib.h>
 
 #define QUARTER_PAGE (CHURN_PAGE * CHURN_PAGE / 4)
 
@@ -20,9 +18,8 @@ static outcome replay_and_audit(const char *options, uint64_t budget, unsigned f
     return result;
 }
 
-static void compaction_keeps_the_rules_and_saves_pages(void **state)
+SCRATCH_TEST(compaction_keeps_the_rules_and_saves_pages)
 {
-    (void)state;
     outcome moving = replay_and_audit("", QUARTER_PAGE, 1);
     outcome still = replay_and_audit("--no-compact", 0, 1);
     assert_true(json_number(&moving, "sprites_moved") > 0);
@@ -30,24 +27,21 @@ static void compaction_keeps_the_rules_and_saves_pages(void **state)
     assert_true(json_number(&moving, "mean_pages") < json_number(&still, "mean_pages"));
 }
 
-static void a_small_budget_holds_in_every_frame(void **state)
+SCRATCH_TEST(a_small_budget_holds_in_every_frame)
 {
-    (void)state;
     outcome result = replay_and_audit("--move-budget 700 --gutter 2", 700, 1);
     assert_true(json_number(&result, "sprites_moved") > 0);
 }
 
-static void at_the_cap_adds_are_refused_in_their_own_frame(void **state)
+SCRATCH_TEST(at_the_cap_adds_are_refused_in_their_own_frame)
 {
-    (void)state;
     outcome result = replay_and_audit("--max-pages 2 --move-budget 1000", 1000, 1);
     assert_true(json_number(&result, "sprites_refused") > 0);
     assert_int_equal(json_number(&result, "peak_pages"), 2);
 }
 
-static void frames_in_flight_keep_what_they_show(void **state)
+SCRATCH_TEST(frames_in_flight_keep_what_they_show)
 {
-    (void)state;
     outcome one = replay_and_audit("", QUARTER_PAGE, 1);
     assert_non_null(audit_log("t", "log", QUARTER_PAGE, 3));
     outcome three = replay_and_audit("", QUARTER_PAGE, 3);
@@ -57,9 +51,8 @@ static void frames_in_flight_keep_what_they_show(void **state)
     replay_and_audit("", QUARTER_PAGE, 16);
 }
 
-static void the_same_input_gives_the_same_log(void **state)
+SCRATCH_TEST(the_same_input_gives_the_same_log)
 {
-    (void)state;
     write_churn_trace("t");
     run_ok("replay t --log log");
     char *first = read_text("log");
@@ -68,9 +61,8 @@ static void the_same_input_gives_the_same_log(void **state)
     free(first);
 }
 
-static void the_audit_finds_each_broken_rule(void **state)
+SCRATCH_TEST(the_audit_finds_each_broken_rule)
 {
-    (void)state;
     write_text("t", "add 1 8 8\nadd 2 8 8\nframe\nremove 1\nadd 3 8 8\nframe\n");
     static const char *const cases[][2] = {
         {"remove 1\nplace 3 1 0 0\nframe\n", "overlap"},
@@ -82,24 +74,11 @@ static void the_audit_finds_each_broken_rule(void **state)
         {"move 1 1 0 8\nmove 2 1 8 8\nremove 1\nrefuse 3\nframe\n", "over the budget"},
         {"", "another number of frames"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char log[256];
         snprintf(log, sizeof log, "open 1\nplace 1 1 0 0\nplace 2 1 8 0\nframe\n%s", cases[i][0]);
         write_text("log", log);
         const char *broken = audit_log("t", "log", 100, 1);
         assert_string_equal(broken ? broken : "nothing", cases[i][1]);
     }
-}
-
-int test_layout_log(void)
-{
-    const struct CMUnitTest layout_log[] = {
-        SCRATCH_TEST(compaction_keeps_the_rules_and_saves_pages),
-        SCRATCH_TEST(a_small_budget_holds_in_every_frame),
-        SCRATCH_TEST(at_the_cap_adds_are_refused_in_their_own_frame),
-        SCRATCH_TEST(frames_in_flight_keep_what_they_show),
-        SCRATCH_TEST(the_same_input_gives_the_same_log),
-        SCRATCH_TEST(the_audit_finds_each_broken_rule),
-    };
-    return cmocka_run_group_tests(layout_log, NULL, NULL);
 }

@@ -1,10 +1,9 @@
 /* Whatever a lack of memory breaks first, the program must name memory as the cause. */
-#include "harness.h"
+#include "program.h"
 
 #include "png_samples.h"
 
 #include <png.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum { MIB = 1024 };
@@ -16,9 +15,8 @@ static void assert_blames_memory(outcome result, const char *cause)
     assert_null(strstr(result.err, "fail"));
 }
 
-static void the_demo_blames_memory_for_a_page_that_it_cannot_have(void **state)
+SCRATCH_TEST(the_demo_blames_memory_for_a_page_that_it_cannot_have)
 {
-    (void)state;
     /* This makes pages of 64 MiB, and the demo fills more than three. */
     assert_int_equal(mkdir("large", 0777), 0);
     write_png_sample("large/a.png",
@@ -28,17 +26,15 @@ static void the_demo_blames_memory_for_a_page_that_it_cannot_have(void **state)
         "out of memory: the atlas was refused");
 }
 
-static void the_demo_names_the_limit_when_a_thread_cannot_start(void **state)
+SCRATCH_TEST(the_demo_names_the_limit_when_a_thread_cannot_start)
 {
-    (void)state;
     static const char cause[] = "out of memory, which is limited to 131072 KiB (ulimit -v)";
     assert_blames_memory(run_with_memory(128 * MIB, "demo --readers 256"), cause);
     assert_blames_memory(run_with_memory(128 * MIB, "demo --workers 256"), cause);
 }
 
-static void the_demo_runs_or_blames_memory_under_any_limit(void **state)
+SCRATCH_TEST(the_demo_runs_or_blames_memory_under_any_limit)
 {
-    (void)state;
     assert_int_equal(mkdir("icon", 0777), 0);
     write_png_sample("icon/a.png", &(png_sample){64, 64, PNG_COLOR_TYPE_GRAY, 1, false, false});
     unsigned limit = 32 * MIB;
@@ -50,23 +46,10 @@ static void the_demo_runs_or_blames_memory_under_any_limit(void **state)
     assert_true(limit > 32 * MIB);
 }
 
-static void replay_blames_memory_for_a_page_that_it_cannot_have(void **state)
+SCRATCH_TEST(replay_blames_memory_for_a_page_that_it_cannot_have)
 {
-    (void)state;
     write_text("t", "page 16384 16384\nadd a 1 1\n");
     static const char cause[] = "out of memory: the atlas was refused";
     assert_blames_memory(run_with_memory(256 * MIB, "replay t"), cause);
     assert_blames_memory(run_with_memory(256 * MIB, "replay t --frames-in-flight 3"), cause);
-}
-
-int test_memory(void)
-{
-    const struct CMUnitTest memory[] = {
-        SCRATCH_TEST(the_demo_blames_memory_for_a_page_that_it_cannot_have),
-        SCRATCH_TEST(the_demo_names_the_limit_when_a_thread_cannot_start),
-        SCRATCH_TEST(the_demo_runs_or_blames_memory_under_any_limit),
-        SCRATCH_TEST(replay_blames_memory_for_a_page_that_it_cannot_have),
-    };
-    /* A sanitizer reserves terabytes of addresses, so it cannot start under a limit. */
-    return SANITIZED ? 0 : cmocka_run_group_tests(memory, NULL, NULL);
 }

@@ -1,13 +1,11 @@
 /* Zero wrong pixels means something only if the same check can find some. */
-#include "harness.h"
+#include "program.h"
 
 #include "cli/common/console.h"
 #include "cli/demo/artwork.h"
 #include "cli/demo/battle.h"
 #include "cli/replay/replay.h"
 #include "faulty_backend.h"
-
-#include <stdlib.h>
 
 static bool try_replay(fault flaw, uint32_t frames_in_flight, replay_result *result, failure *why)
 {
@@ -58,60 +56,53 @@ static totals battle_with(fault flaw)
     return result.sums;
 }
 
-static void an_honest_back_end_shows_no_wrong_pixels(void **state)
+SCRATCH_TEST(an_honest_back_end_shows_no_wrong_pixels)
 {
-    (void)state;
     totals runs[] = {replay_with(FAULT_NONE, 1), replay_with(FAULT_NONE, 3),
                      battle_with(FAULT_NONE)};
-    for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
         assert_true(runs[i].pixels.checked > 0);
         assert_int_equal(runs[i].pixels.wrong, 0);
         assert_int_equal(exit_code_of_check(&runs[i].pixels), EXIT_SUCCESS);
     }
 }
 
-static void the_demo_finds_a_copy_that_was_claimed_but_never_made(void **state)
+TEST(the_demo_finds_a_copy_that_was_claimed_but_never_made)
 {
-    (void)state;
     totals sums = battle_with(FAULT_SKIP_COPIES);
     assert_true(sums.pixels.wrong > 0);
     assert_int_equal(exit_code_of_check(&sums.pixels), EXIT_CHECK_FAILED);
 }
 
-static void replay_finds_a_copy_that_was_claimed_but_never_made(void **state)
+SCRATCH_TEST(replay_finds_a_copy_that_was_claimed_but_never_made)
 {
-    (void)state;
     totals sums = replay_with(FAULT_SKIP_COPIES, 1);
     assert_true(sums.pixels.wrong > 0 && sums.pixels.wrong < sums.pixels.checked);
 }
 
-static void replay_finds_every_pixel_of_uploads_that_were_never_made(void **state)
+SCRATCH_TEST(replay_finds_every_pixel_of_uploads_that_were_never_made)
 {
-    (void)state;
     totals sums = replay_with(FAULT_SKIP_UPLOADS, 1);
     assert_int_equal(sums.pixels.wrong, sums.pixels.checked);
     assert_true(sums.pixels.wrong > 0);
 }
 
-static void replay_finds_pixels_overwritten_under_the_frame_before(void **state)
+SCRATCH_TEST(replay_finds_pixels_overwritten_under_the_frame_before)
 {
-    (void)state;
     assert_true(replay_with(FAULT_WIPE_SOURCES, 1).pixels.wrong > 0);
     assert_true(replay_with(FAULT_WIPE_SOURCES, 3).pixels.wrong > 0);
 }
 
-static void a_failing_back_end_stops_a_replay_instead_of_refusing_its_adds(void **state)
+SCRATCH_TEST(a_failing_back_end_stops_a_replay_instead_of_refusing_its_adds)
 {
-    (void)state;
     replay_result result;
     failure why;
     assert_false(try_replay(FAULT_FAIL_BATCHES, 1, &result, &why));
     assert_contains(why.text, "could not make or fill a page of 128x128");
 }
 
-static void the_check_counts_exactly_the_texels_that_differ(void **state)
+TEST(the_check_counts_exactly_the_texels_that_differ)
 {
-    (void)state;
     uint32_t source[] = {1, 2, 3, 4}, page[] = {1, 2, 9, 3, 0x01000004, 9};
     image wanted = {2, 2, (uint8_t *)source};
     readback shown = {.rect = {0, 0, 2, 2}, .pixels = (uint8_t *)page, .stride = 3 * TEXEL_BYTES};
@@ -123,18 +114,4 @@ static void the_check_counts_exactly_the_texels_that_differ(void **state)
     check_pixels(&tally, NULL, &wanted);
     assert_int_equal(tally.wrong, 9);
     assert_int_equal(tally.checked, 12);
-}
-
-int test_pixel_check(void)
-{
-    const struct CMUnitTest pixel_check[] = {
-        SCRATCH_TEST(an_honest_back_end_shows_no_wrong_pixels),
-        cmocka_unit_test(the_demo_finds_a_copy_that_was_claimed_but_never_made),
-        SCRATCH_TEST(replay_finds_a_copy_that_was_claimed_but_never_made),
-        SCRATCH_TEST(replay_finds_every_pixel_of_uploads_that_were_never_made),
-        SCRATCH_TEST(replay_finds_pixels_overwritten_under_the_frame_before),
-        SCRATCH_TEST(a_failing_back_end_stops_a_replay_instead_of_refusing_its_adds),
-        cmocka_unit_test(the_check_counts_exactly_the_texels_that_differ),
-    };
-    return cmocka_run_group_tests(pixel_check, NULL, NULL);
 }

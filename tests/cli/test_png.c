@@ -1,16 +1,14 @@
-#include "harness.h"
+#include "program.h"
 
 #include "cli/demo/png_file.h"
 #include "png_samples.h"
 
 #include <png.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 static bool load(const char *path, size_t bytes_left, image *picture, failure *why)
 {
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
+    FILE *file = open_file(path, "rb");
     bool ok = read_png(file, bytes_left, picture, why);
     fclose(file);
     return ok;
@@ -42,9 +40,8 @@ static void assert_not_loaded(size_t bytes_left, const char *cause)
     assert_null(picture.pixels);
 }
 
-static void every_kind_of_png_loads_to_the_right_pixels(void **state)
+SCRATCH_TEST(every_kind_of_png_loads_to_the_right_pixels)
 {
-    (void)state;
     static const struct {
         int color_type, least_depth, most_depth;
     } kinds[] = {
@@ -53,7 +50,7 @@ static void every_kind_of_png_loads_to_the_right_pixels(void **state)
         {PNG_COLOR_TYPE_GRAY_ALPHA, 8, 16},
     };
     int count = 0;
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
         for (int depth = kinds[i].least_depth; depth <= kinds[i].most_depth; depth *= 2)
             for (int extras = 0; extras < (kinds[i].color_type & PNG_COLOR_MASK_ALPHA ? 2 : 4);
                  extras++, count++)
@@ -62,9 +59,8 @@ static void every_kind_of_png_loads_to_the_right_pixels(void **state)
     assert_int_equal(count, 52);
 }
 
-static void an_image_may_reach_the_limits_but_not_pass_them(void **state)
+SCRATCH_TEST(an_image_may_reach_the_limits_but_not_pass_them)
 {
-    (void)state;
     png_sample sample = {MAX_IMAGE_SIDE, 1, PNG_COLOR_TYPE_GRAY, 8, false, false};
     assert_loads_right(&sample);
     assert_not_loaded(MAX_IMAGE_SIDE * TEXEL_BYTES - 1, "limit on all images together");
@@ -74,12 +70,10 @@ static void an_image_may_reach_the_limits_but_not_pass_them(void **state)
     assert_not_loaded(SIZE_MAX, "1x4097 is over the limit of 4096x4096");
 }
 
-static void a_damaged_file_is_refused_with_its_cause(void **state)
+SCRATCH_TEST(a_damaged_file_is_refused_with_its_cause)
 {
-    (void)state;
     write_png_sample("a.png", &(png_sample){64, 64, PNG_COLOR_TYPE_RGB, 16, false, false});
-    FILE *file = fopen("a.png", "r+b");
-    assert_non_null(file);
+    FILE *file = open_file("a.png", "r+b");
     assert_int_equal(ftruncate(fileno(file), 100), 0);
     assert_not_loaded(SIZE_MAX, "cut short");
     fseek(file, 19, SEEK_SET); /* the width's low byte */
@@ -90,14 +84,4 @@ static void a_damaged_file_is_refused_with_its_cause(void **state)
     assert_not_loaded(SIZE_MAX, "not a PNG");
     write_text("a.png", "");
     assert_not_loaded(SIZE_MAX, "not a PNG");
-}
-
-int test_png(void)
-{
-    const struct CMUnitTest png[] = {
-        SCRATCH_TEST(every_kind_of_png_loads_to_the_right_pixels),
-        SCRATCH_TEST(an_image_may_reach_the_limits_but_not_pass_them),
-        SCRATCH_TEST(a_damaged_file_is_refused_with_its_cause),
-    };
-    return cmocka_run_group_tests(png, NULL, NULL);
 }

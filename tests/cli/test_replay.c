@@ -1,16 +1,13 @@
-#include "harness.h"
+#include "program.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Every sprite fills the page, so there is only one right layout. */
 #define WHOLE_PAGES                                                                                \
     "page 8 8\nadd a 8 8\nframe\nremove a\nadd b 8 8\nframe\nremove b\nadd c 8 8\nframe\n"
 
-static void space_vacated_in_a_frame_is_free_from_the_next(void **state)
+SCRATCH_TEST(space_vacated_in_a_frame_is_free_from_the_next)
 {
-    (void)state;
     write_text("t", WHOLE_PAGES);
     outcome result = run_ok("replay t --max-pages 1 --log log --json");
     char *log = read_text("log");
@@ -28,9 +25,8 @@ static void space_vacated_in_a_frame_is_free_from_the_next(void **state)
     assert_int_equal(json_number(&result, "wrong_pixels"), 0);
 }
 
-static void space_is_free_once_the_frames_in_flight_have_passed(void **state)
+SCRATCH_TEST(space_is_free_once_the_frames_in_flight_have_passed)
 {
-    (void)state;
     write_text("t", "page 8 8\nadd a 8 8\nframe\nremove a\nadd b 8 8\nframe\nadd c 8 8\nframe\n"
                     "add d 8 8\nframe\nadd e 8 8\nframe\n");
     outcome result = run_ok("replay t --max-pages 1 --frames-in-flight 3 --log log --json");
@@ -42,9 +38,8 @@ static void space_is_free_once_the_frames_in_flight_have_passed(void **state)
     assert_int_equal(json_number(&result, "pixels_checked"), 2 * 2 * 64);
 }
 
-static void the_summary_gives_pages_against_the_bound(void **state)
+SCRATCH_TEST(the_summary_gives_pages_against_the_bound)
 {
-    (void)state;
     write_text("t", WHOLE_PAGES);
     outcome result = run_ok("replay - <t");
     assert_contains(result.out, "1.67 on average (lower bound: 1.67), 2 at the peak");
@@ -53,9 +48,8 @@ static void the_summary_gives_pages_against_the_bound(void **state)
     assert_contains(result.out, "\"mean_pages\": 1.6667, ");
 }
 
-static void a_sprite_too_large_for_the_page_is_refused_and_named(void **state)
+SCRATCH_TEST(a_sprite_too_large_for_the_page_is_refused_and_named)
 {
-    (void)state;
     write_text("t", "page 8 8\nadd giant 32768 32768\nadd tight 8 8\nadd a 6 6\nremove giant\n");
     outcome result = run("replay t --gutter 1 --log log");
     assert_int_equal(result.exit_code, 0);
@@ -64,19 +58,16 @@ static void a_sprite_too_large_for_the_page_is_refused_and_named(void **state)
                       "refuse giant\nrefuse tight\nopen 1\nplace a 1 1 1\nremove giant\nframe\n");
 }
 
-static void a_sprite_without_area_is_on_no_page(void **state)
+SCRATCH_TEST(a_sprite_without_area_is_on_no_page)
 {
-    (void)state;
     write_text("t", "add space 0 12\nframe\nremove space\n");
     run_ok("replay t --page 16 --log log");
     assert_file_holds("log", "place space 0 0 0\nframe\nremove space\nframe\n");
 }
 
-static void a_frame_may_have_more_adds_than_the_queue_holds(void **state)
+SCRATCH_TEST(a_frame_may_have_more_adds_than_the_queue_holds)
 {
-    (void)state;
-    FILE *file = fopen("t", "w");
-    assert_non_null(file);
+    FILE *file = open_file("t", "w");
     for (int i = 0; i < 17000; i++)
         fprintf(file, "add %d 1 1\n", i);
     fclose(file);
@@ -86,9 +77,8 @@ static void a_frame_may_have_more_adds_than_the_queue_holds(void **state)
     assert_int_equal(json_number(&result, "sprites_added"), 17000);
 }
 
-static void bad_input_exits_2_and_names_the_cause(void **state)
+SCRATCH_TEST(bad_input_exits_2_and_names_the_cause)
 {
-    (void)state;
     write_text("good", WHOLE_PAGES);
     write_text("bad", "page 8 8\n\nadd a 1 x\n");
     write_text("pageless", "add a 1 1\n");
@@ -109,9 +99,8 @@ static void bad_input_exits_2_and_names_the_cause(void **state)
     assert_refused("replay good --report r --report-frames 1,", "between commas");
 }
 
-static void an_output_that_cannot_be_written_is_an_error(void **state)
+SCRATCH_TEST(an_output_that_cannot_be_written_is_an_error)
 {
-    (void)state;
     write_text("short", WHOLE_PAGES);
     write_churn_trace("long");
     assert_refused("replay short --log /dev/full", "cannot write /dev/full: No space left");
@@ -121,9 +110,8 @@ static void an_output_that_cannot_be_written_is_an_error(void **state)
     assert_refused("replay short --report .", "Is a directory");
 }
 
-static void a_refused_run_leaves_files_as_they_were(void **state)
+SCRATCH_TEST(a_refused_run_leaves_files_as_they_were)
 {
-    (void)state;
     write_text("t", WHOLE_PAGES);
     write_text("old", "precious");
     assert_int_equal(symlink("t", "link"), 0);
@@ -136,17 +124,15 @@ static void a_refused_run_leaves_files_as_they_were(void **state)
     assert_int_not_equal(access("new", F_OK), 0);
 }
 
-static void a_log_on_standard_output_comes_before_the_summary(void **state)
+SCRATCH_TEST(a_log_on_standard_output_comes_before_the_summary)
 {
-    (void)state;
     write_text("t", "page 8 8\nadd a 8 8\n");
     outcome result = run_ok("replay t --log /dev/stdout --json");
     assert_contains(result.out, "open 1\nplace a 1 0 0\nframe\n{\"frames\": 1,");
 }
 
-static void the_report_keeps_ids_and_file_names_as_text(void **state)
+SCRATCH_TEST(the_report_keeps_ids_and_file_names_as_text)
 {
-    (void)state;
     write_text("<b>&.trace", "page 8 8\nadd </title><script>\"é 8 8\n");
     run_ok("replay '<b>&.trace' --report r.html");
     char *html = read_text("r.html");
@@ -157,9 +143,8 @@ static void the_report_keeps_ids_and_file_names_as_text(void **state)
     free(html);
 }
 
-static void the_report_draws_the_chosen_frames(void **state)
+SCRATCH_TEST(the_report_draws_the_chosen_frames)
 {
-    (void)state;
     write_text("t", WHOLE_PAGES);
     run_ok("replay t --report r.html --report-frames 3,2");
     char *html = read_text("r.html");
@@ -170,23 +155,4 @@ static void the_report_draws_the_chosen_frames(void **state)
     /* One page, then two for two frames. */
     assert_contains(html, "class=\"pages\" d=\"M56 200V105.0H349.3V10.0H642.7V10.0H936.0V200\"");
     free(html);
-}
-
-int test_replay(void)
-{
-    const struct CMUnitTest replay[] = {
-        SCRATCH_TEST(space_vacated_in_a_frame_is_free_from_the_next),
-        SCRATCH_TEST(space_is_free_once_the_frames_in_flight_have_passed),
-        SCRATCH_TEST(the_summary_gives_pages_against_the_bound),
-        SCRATCH_TEST(a_sprite_too_large_for_the_page_is_refused_and_named),
-        SCRATCH_TEST(a_sprite_without_area_is_on_no_page),
-        SCRATCH_TEST(a_frame_may_have_more_adds_than_the_queue_holds),
-        SCRATCH_TEST(bad_input_exits_2_and_names_the_cause),
-        SCRATCH_TEST(an_output_that_cannot_be_written_is_an_error),
-        SCRATCH_TEST(a_refused_run_leaves_files_as_they_were),
-        SCRATCH_TEST(a_log_on_standard_output_comes_before_the_summary),
-        SCRATCH_TEST(the_report_keeps_ids_and_file_names_as_text),
-        SCRATCH_TEST(the_report_draws_the_chosen_frames),
-    };
-    return cmocka_run_group_tests(replay, NULL, NULL);
 }

@@ -1,8 +1,6 @@
-#include "harness.h"
+#include "program.h"
 
 #include <iconv.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define PLAIN "page 64 32\nadd héros 8 9\nadd 火🔥 1 0\nframe\nremove héros\nadd héros 2 3\nframe\n"
 
@@ -47,9 +45,8 @@ static void assert_mistake(const void *bytes, size_t size, uint32_t line, const 
     assert_int_equal(error.line, line);
 }
 
-static void spelling_and_spacing_do_not_matter(void **state)
+TEST(spelling_and_spacing_do_not_matter)
 {
-    (void)state;
     static const char *const variants[] = {
         PLAIN,
         "\xef\xbb\xbf" PLAIN,
@@ -60,7 +57,7 @@ static void spelling_and_spacing_do_not_matter(void **state)
         "\n  page\t64   32 \n\t\nadd\u00a0héros 008 +9\t\t\nadd 火🔥\u30001 0 # a space\n #x\n"
         "frame #1\nremove héros\nadd héros 2 3\nframe",
     };
-    for (size_t i = 0; i < sizeof variants / sizeof *variants; i++)
+    for (size_t i = 0; i < COUNT_OF(variants); i++)
         assert_reads_as(variants[i], strlen(variants[i]), PLAIN);
 }
 
@@ -75,9 +72,8 @@ static void assert_encoded_reads_the_same(const char *encoding, const char *text
     free(encoded);
 }
 
-static void utf16_and_utf32_read_as_utf8_does(void **state)
+TEST(utf16_and_utf32_read_as_utf8_does)
 {
-    (void)state;
     assert_encoded_reads_the_same("UTF-16LE", "\ufeff" PLAIN, PLAIN);
     assert_encoded_reads_the_same("UTF-16BE", "\ufeff" PLAIN, PLAIN);
     assert_encoded_reads_the_same("UTF-16LE", PLAIN, PLAIN);
@@ -86,9 +82,8 @@ static void utf16_and_utf32_read_as_utf8_does(void **state)
     assert_encoded_reads_the_same("UTF-32BE", "\ufeff" PLAIN, PLAIN);
 }
 
-static void characters_split_between_reads_survive(void **state)
+TEST(characters_split_between_reads_survive)
 {
-    (void)state;
     char *text;
     size_t length;
     FILE *out = open_memstream(&text, &length);
@@ -101,23 +96,20 @@ static void characters_split_between_reads_survive(void **state)
     free(text);
 }
 
-static void ids_are_any_bytes_and_keep_their_case(void **state)
+TEST(ids_are_any_bytes_and_keep_their_case)
 {
-    (void)state;
     const char text[] = "page 8 8\nadd a 1 1\nadd A 1 1\nadd #1 1 1\nadd frame 1 1\nadd h\xe9 1 1\n"
                         "remove #1\nframe\n";
     assert_reads_as(text, sizeof text - 1, text);
 }
 
-static void a_page_line_alone_is_one_frame(void **state)
+TEST(a_page_line_alone_is_one_frame)
 {
-    (void)state;
     assert_reads_as("page 8 8", 8, "page 8 8\nframe\n");
 }
 
-static void a_mistake_names_its_line_and_cause(void **state)
+TEST(a_mistake_names_its_line_and_cause)
 {
-    (void)state;
     static const struct {
         const char *text;
         uint32_t line;
@@ -140,38 +132,21 @@ static void a_mistake_names_its_line_and_cause(void **state)
         {"remove a", 1, "'a' was never added"},
         {"add a 1 1\nremove a\nremove a", 3, "'a' was removed already, on line 2"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_mistake(cases[i].text, strlen(cases[i].text), cases[i].line, cases[i].cause);
 }
 
-static void what_is_not_text_is_refused(void **state)
+TEST(what_is_not_text_is_refused)
 {
-    (void)state;
     assert_mistake("frame\nfr\0me", 11, 2, "not text");
     assert_mistake("\xff\xfe#\0\n\0\x00\xd8#\0", 10, 2, "not valid UTF-16LE");
     assert_mistake("\xfe\xff\0#\0", 5, 1, "not valid UTF-16BE");
 }
 
-static void a_line_may_reach_the_limit_but_not_pass_it(void **state)
+TEST(a_line_may_reach_the_limit_but_not_pass_it)
 {
-    (void)state;
     char text[AG_TRACE_MAX_LINE + 1] = "frame ";
     memset(text + 6, '#', sizeof text - 6);
     assert_reads_as(text, AG_TRACE_MAX_LINE, "page 0 0\nframe\n");
     assert_mistake(text, sizeof text, 1, "longer than the limit of 65536");
-}
-
-int test_trace_reader(void)
-{
-    const struct CMUnitTest trace_reader[] = {
-        cmocka_unit_test(spelling_and_spacing_do_not_matter),
-        cmocka_unit_test(utf16_and_utf32_read_as_utf8_does),
-        cmocka_unit_test(characters_split_between_reads_survive),
-        cmocka_unit_test(ids_are_any_bytes_and_keep_their_case),
-        cmocka_unit_test(a_page_line_alone_is_one_frame),
-        cmocka_unit_test(a_mistake_names_its_line_and_cause),
-        cmocka_unit_test(what_is_not_text_is_refused),
-        cmocka_unit_test(a_line_may_reach_the_limit_but_not_pass_it),
-    };
-    return cmocka_run_group_tests(trace_reader, NULL, NULL);
 }

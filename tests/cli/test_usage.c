@@ -1,13 +1,9 @@
-#include "harness.h"
+#include "program.h"
 
 #include "atlasgate/base.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static void version_is_the_librarys(void **state)
+SCRATCH_TEST(version_is_the_librarys)
 {
-    (void)state;
     char wanted[64];
     snprintf(wanted, sizeof wanted, "atlasgate %s\n", ag_version());
     outcome result = run_ok("--version");
@@ -25,12 +21,11 @@ static char *read_without_backslashes(const char *path)
     return text;
 }
 
-static void every_option_in_the_help_is_in_both_manuals(void **state)
+SCRATCH_TEST(every_option_in_the_help_is_in_both_manuals)
 {
-    (void)state;
     static const char *const helps[] = {"--help", "demo --help", "replay -h"};
     char *manuals[] = {read_without_backslashes(MAN_PAGE), read_text(MANUAL)};
-    for (size_t i = 0; i < sizeof helps / sizeof *helps; i++) {
+    for (size_t i = 0; i < COUNT_OF(helps); i++) {
         outcome help = run_ok(helps[i]);
         assert_contains(help.out, "Usage: atlasgate");
         assert_contains(help.out, "\n  --");
@@ -42,9 +37,8 @@ static void every_option_in_the_help_is_in_both_manuals(void **state)
     free(manuals[1]);
 }
 
-static void bad_usage_exits_2_and_names_the_cause(void **state)
+SCRATCH_TEST(bad_usage_exits_2_and_names_the_cause)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"", "Usage: atlasgate"},
         {"pack", "unknown command 'pack'"},
@@ -70,31 +64,17 @@ static void bad_usage_exits_2_and_names_the_cause(void **state)
         {"replay a --frames-in-flight 2.5", "not '2.5'"},
         {"replay a --gutter 257", "from 0 to 256"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_refused(cases[i][0], cases[i][1]);
 }
 
-static void a_full_standard_output_is_an_error(void **state)
+SCRATCH_TEST(a_full_standard_output_is_an_error)
 {
-    (void)state;
     assert_refused("--version >/dev/full", "cannot write standard output: No space left");
 }
 
-static void control_characters_do_not_reach_the_terminal(void **state)
+SCRATCH_TEST(control_characters_do_not_reach_the_terminal)
 {
-    (void)state;
     write_text("t", "remove \033[2J\n");
     assert_refused("replay t", "'?[2J' was never added");
-}
-
-int test_usage(void)
-{
-    const struct CMUnitTest usage[] = {
-        SCRATCH_TEST(version_is_the_librarys),
-        SCRATCH_TEST(every_option_in_the_help_is_in_both_manuals),
-        SCRATCH_TEST(bad_usage_exits_2_and_names_the_cause),
-        SCRATCH_TEST(a_full_standard_output_is_an_error),
-        SCRATCH_TEST(control_characters_do_not_reach_the_terminal),
-    };
-    return cmocka_run_group_tests(usage, NULL, NULL);
 }

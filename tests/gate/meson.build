@@ -7,7 +7,7 @@ topics = [
   'slices',
 ]
 
-sources = ['fixture.c']
+sources = ['cells.c']
 foreach topic : topics
   sources += 'test_@0@.c'.format(topic)
 endforeach

@@ -16,20 +16,12 @@ static ag_status remove_at_once(gate_host *g, ag_sprite sprite)
     return ag_gate_adopt(g->gate, &(ag_entry){.sprite = sprite, .kind = AG_ENTRY_REMOVE}, 1);
 }
 
-/* How many regions and pages come free. */
-static size_t collect(gate_host *g)
-{
-    g->freed = 0;
-    gate_reclaim(g);
-    return g->freed;
-}
-
 /* A sprite starts in column 0, and moves along its row. The hero's is the first. */
 static gate_host *start(void)
 {
     gate_host *g = gate_host_create(COLUMNS * SIDE, ROWS * SIDE);
     g->hero = gate_adopt(g, cell(0, 0));
-    collect(g);
+    gate_free_all(g);
     return g;
 }
 
@@ -45,7 +37,7 @@ ROW_TEST(snapshot_held_through_100000_commits_costs_only_what_it_shows)
     ag_sprite sprites[ROWS] = {g->hero};
     for (uint32_t row = 1; row < ROWS; row++)
         sprites[row] = gate_adopt(g, cell(row, 0));
-    collect(g);
+    gate_free_all(g);
     const ag_snapshot *held = ag_snapshot_acquire(g->mapping);
     scene shown;
     scene_read(&shown, held);
@@ -54,7 +46,7 @@ ROW_TEST(snapshot_held_through_100000_commits_costs_only_what_it_shows)
     for (uint32_t round = 0; round < 100000 / SLOWDOWN / ROWS; round++) {
         for (uint32_t row = 0; row < ROWS; row++)
             gate_finish(g, begin_move(g, sprites[row], 1 + round % 2));
-        REQUIRE_EQUAL(collect(g), round ? ROWS : 0);
+        REQUIRE_EQUAL(gate_free_all(g), round ? ROWS : 0);
         REQUIRE_EQUAL(gate_stats(g).waiting_area, scene_area(&shown));
         if (round == 10)
             warm_bytes = g->allocator.peak_bytes;
@@ -64,13 +56,13 @@ ROW_TEST(snapshot_held_through_100000_commits_costs_only_what_it_shows)
     REQUIRE_STATUS(ag_gate_destroy(g->gate), AG_BUSY);
 
     ag_snapshot_release(held);
-    REQUIRE_EQUAL(collect(g), ROWS);
+    REQUIRE_EQUAL(gate_free_all(g), ROWS);
 }
 
 ROW_TEST(parked_reader_stalls_no_commit_and_keeps_what_it_sees)
 {
     g->effect = gate_adopt(g, cell(1, 0));
-    collect(g);
+    gate_free_all(g);
     parked_reader reader;
     park_reader(&reader, g->mapping);
     scene shown;
@@ -86,7 +78,7 @@ ROW_TEST(parked_reader_stalls_no_commit_and_keeps_what_it_sees)
     require_snapshot_shows(reader.snapshot, &shown);
 
     unpark_reader(&reader);
-    REQUIRE_EQUAL(collect(g), COLUMNS - 1);
+    REQUIRE_EQUAL(gate_free_all(g), COLUMNS - 1);
     REQUIRE_EQUAL(gate_stats(g).retired_bytes, 0);
 }
 
@@ -101,7 +93,7 @@ ROW_TEST(calls_that_wait_are_refused_inside_any_gates_section)
 
     REQUIRE_STATUS(reclaimed, AG_WOULD_DEADLOCK);
     REQUIRE_STATUS(destroyed, AG_WOULD_DEADLOCK);
-    REQUIRE_EQUAL(collect(g), 1);
+    REQUIRE_EQUAL(gate_free_all(g), 1);
     gate_host_destroy(other);
 }
 
@@ -176,7 +168,7 @@ TEST(page_ids_are_never_reused_up_to_the_limit_of_pages)
         uint32_t index = rng_below(&random, AG_MAX_PAGES), old_id = pages[index].id;
         REQUIRE_OK(ag_gate_close_page(g->gate, old_id));
         REQUIRE_STATUS(ag_gate_open_page(g->gate, SIDE, SIDE, &g->page), AG_LIMIT);
-        REQUIRE_EQUAL(collect(g), 1);
+        REQUIRE_EQUAL(gate_free_all(g), 1);
         REQUIRE_OK(ag_gate_open_page(g->gate, SIDE, SIDE, &pages[index]));
         REQUIRE(pages[index].index == index && pages[index].id > last_id);
         REQUIRE_STATUS(ag_gate_close_page(g->gate, old_id), AG_STALE_HANDLE);
@@ -188,7 +180,7 @@ TEST(page_ids_are_never_reused_up_to_the_limit_of_pages)
 ROW_TEST(slot_is_retired_when_its_generations_run_out)
 {
     g->effect = gate_adopt(g, cell(1, 0));
-    collect(g);
+    gate_free_all(g);
     ag_ticket ticket = begin_move(g, g->hero, 1);
     ag_sprite first = g->effect;
     REQUIRE_OK(remove_at_once(g, first));
@@ -196,7 +188,7 @@ ROW_TEST(slot_is_retired_when_its_generations_run_out)
 
     unsigned uses_left = 0;
     for (int i = 0; i < 8; i++) {
-        collect(g);
+        gate_free_all(g);
         ag_sprite next = gate_adopt(g, cell(1, 0));
         uses_left += AG_SPRITE_SLOT(next) == AG_SPRITE_SLOT(first);
         require_sprite_refused(g, ticket, first);

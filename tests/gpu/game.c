@@ -57,7 +57,7 @@ void game_fill(game *play, uint32_t index)
     ag_status status = ag_atlas_update(play->atlas, filled->sprite, &desc, NULL);
     if (status == AG_STALE_HANDLE)
         status = ag_atlas_add(play->atlas, &desc, &filled->sprite, NULL);
-    assert_int_equal(status, AG_OK);
+    assert_ok(status);
     filled->image = image;
 }
 
@@ -87,7 +87,7 @@ void game_churn(game *play, uint32_t count, uint32_t percent)
 static void finish_oldest(game *play)
 {
     frame_in_flight *oldest = &play->frames[++play->finished % FRAMES_IN_FLIGHT];
-    const uint8_t *pixel = play->host->finish(play->finished);
+    const uint8_t *pixel = tested->finish(play->finished);
     for (uint32_t y = 0; y < SIDE; y++)
         for (uint32_t x = 0; x < SIDE; x += CELL_SIDE, pixel += CELL_SIDE * 4) {
             const uint8_t *expected = (const uint8_t *)oldest->expected[y] + 4 * x;
@@ -113,8 +113,8 @@ ag_status game_flush(game *play)
     if (play->drawn - play->finished == FRAMES_IN_FLIGHT)
         finish_oldest(play);
     if (!play->rules.threads)
-        assert_int_equal(ag_atlas_reclaim(play->atlas), AG_OK);
-    ag_status status = play->host->flush(play->atlas, play->drawn + 1);
+        assert_ok(ag_atlas_reclaim(play->atlas));
+    ag_status status = tested->flush(play->atlas, play->drawn + 1);
     if (status != AG_OK || play->may_miss)
         return status;
     const ag_snapshot *newest = ag_snapshot_acquire(ag_atlas_mapping(play->atlas));
@@ -162,35 +162,34 @@ void game_draw(game *play)
     quad quads[CELLS];
     for (uint32_t index = 0; index < CELLS; index++)
         quads[index] = expect_cell(play, frame, index);
-    play->host->draw(
-        &(scene){play->drawn, frame->snapshot, quads, CELLS, play->rules.host.layered});
+    tested->draw(&(scene){play->drawn, frame->snapshot, quads, CELLS, play->rules.device.layered});
     ag_atlas_tick(play->atlas);
 }
 
 void game_drop(game *play)
 {
-    play->host->drop(play->drawn + 1);
+    tested->drop(play->drawn + 1);
     ag_atlas_tick(play->atlas);
 }
 
 void game_frame(game *play)
 {
-    assert_int_equal(game_flush(play), AG_OK);
+    assert_ok(game_flush(play));
     game_draw(play);
 }
 
 void game_compact(game *play)
 {
     ag_serial serial;
-    assert_int_equal(ag_atlas_compact(play->atlas, &serial), AG_OK);
+    assert_ok(ag_atlas_compact(play->atlas, &serial));
     /* The time-out only leaves the atlas's threads some time on a busy machine. */
-    uint64_t patience_ns = play->rules.threads ? 5000000 : 0;
-    for (int i = 0; ag_atlas_wait(play->atlas, serial, patience_ns) == AG_PENDING; i++) {
+    uint64_t timeout_ns = play->rules.threads ? 5000000 : 0;
+    for (int i = 0; ag_atlas_wait(play->atlas, serial, timeout_ns) == AG_PENDING; i++) {
         assert_true(i < MOST_COMPACTING_FRAMES);
         game_frame(play);
         game_finish_frames(play);
     }
-    assert_int_equal(ag_atlas_wait(play->atlas, serial, 0), AG_OK);
+    assert_ok(ag_atlas_wait(play->atlas, serial, 0));
     game_frame(play);
 }
 
@@ -198,7 +197,7 @@ void game_battle(game *play, uint32_t frames, uint32_t drop_period)
 {
     game_fill_all(play);
     for (uint32_t i = 0; i < frames; i++) {
-        assert_int_equal(game_flush(play), AG_OK);
+        assert_ok(game_flush(play));
         (drop_period && i % drop_period == 0 ? game_drop : game_draw)(play);
         if (i == 0) /* so sparse that any planner would move */
             game_churn(play, 3 * CELLS / 4, 0);
@@ -212,7 +211,7 @@ void game_battle(game *play, uint32_t frames, uint32_t drop_period)
 ag_atlas_stats game_stats(const game *play)
 {
     ag_atlas_stats stats = {.struct_size = sizeof stats};
-    assert_int_equal(ag_atlas_get_stats(play->atlas, &stats), AG_OK);
+    assert_ok(ag_atlas_get_stats(play->atlas, &stats));
     return stats;
 }
 
@@ -242,39 +241,37 @@ static void complete_rules(game *play)
     desc->max_pages = desc->max_pages ? desc->max_pages : MOST_PAGES;
     palette_init(&play->colours, desc->format, desc->flags & AG_ATLAS_SRGB);
     play->logger = (ag_logger){play, keep_message};
-    play->rules.host.logger = &play->logger;
-    play->rules.host.colours = &play->colours;
-    play->rules.host.format = desc->format;
-    if (!play->rules.host.staging_bytes)
-        play->rules.host.staging_bytes = 1 << 20;
+    play->rules.device.logger = &play->logger;
+    play->rules.device.colours = &play->colours;
+    play->rules.device.format = desc->format;
+    if (!play->rules.device.staging_bytes)
+        play->rules.device.staging_bytes = 1 << 20;
 }
 
-ag_status game_try_start(const host *on, game_rules rules, game **made)
+ag_status game_try_start(game_rules rules, game **made)
 {
-    game *play = *made = calloc(1, sizeof *play);
-    EXPECT(play != NULL);
-    play->host = on;
+    game *play = *made = must_allocate(1, sizeof *play);
     play->rules = rules;
     complete_rules(play);
-    play->rules.atlas.backend = on->open(&play->rules.host);
+    play->rules.atlas.backend = tested->open(&play->rules.device);
     return play->rules.atlas.backend ? ag_atlas_create(&play->rules.atlas, &play->atlas)
                                      : AG_OUT_OF_MEMORY;
 }
 
-game *game_start(const host *on, game_rules rules)
+game *game_start(game_rules rules)
 {
     game *play;
-    assert_int_equal(game_try_start(on, rules, &play), AG_OK);
+    assert_ok(game_try_start(rules, &play));
     return play;
 }
 
 void game_end(game *play)
 {
     game_finish_frames(play);
-    assert_int_equal(ag_atlas_destroy(play->atlas), AG_OK);
-    play->host->close();
+    assert_ok(ag_atlas_destroy(play->atlas));
+    tested->close();
     uint64_t wrong_pixels = play->wrong_pixels;
-    uint32_t complaints = play->host->take_complaints();
+    uint32_t complaints = tested->take_complaints();
     free(play);
     assert_int_equal(wrong_pixels, 0);
     assert_int_equal(complaints, 0);

@@ -1,21 +1,16 @@
-/* A game on any host: a grid of cells with a sprite each, three frames in flight, and every frame
+/* A game on any device: a grid of cells with a sprite each, three frames in flight, and every frame
  * that is read back compared with what its snapshot should look like. */
 #ifndef AG_TESTS_GPU_GAME_H
 #define AG_TESTS_GPU_GAME_H
 
-#include "host.h"
-#include "support/rng.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
+#include "device.h"
+#include "support/testing.h"
 
 enum { CELL_SIDE = 32, CELLS_ACROSS = SIDE / CELL_SIDE, CELLS = CELLS_ACROSS * CELLS_ACROSS };
 
 /* Zeros give RGBA8 with one level, no threads, and pages that hold about ten sprites. */
 typedef struct game_rules {
-    host_options host;
+    device_options device;
     ag_atlas_desc atlas;
     bool threads;
 } game_rules;
@@ -31,7 +26,6 @@ typedef struct frame_in_flight {
 } frame_in_flight;
 
 typedef struct game {
-    const host *host;
     game_rules rules;
     palette colours;
     ag_logger logger;
@@ -45,9 +39,17 @@ typedef struct game {
     uint64_t checked_pixels, wrong_pixels;
 } game;
 
+/* The device that the program was asked for, and how the conformance tests are to set it up. */
+extern const test_device *tested;
+extern device_options setup;
+
+/* The body has `play`. After the name come members of game_rules, if any. */
+#define GAME_TEST(name, ...)                                                                       \
+    FIXTURE_TEST(name, game *play, game_start((game_rules){__VA_ARGS__}), game_end)
+
 /* Returns why the atlas could not be made; `*made` then has only the log. Call game_end(). */
-ag_status game_try_start(const host *on, game_rules rules, game **made);
-game *game_start(const host *on, game_rules rules);
+ag_status game_try_start(game_rules rules, game **made);
+game *game_start(game_rules rules);
 /* Finishes every frame, and frees the game. No pixel may be wrong, and validation is silent. */
 void game_end(game *play);
 
@@ -76,9 +78,7 @@ ag_atlas_stats game_stats(const game *play);
 uint32_t game_visible(const game *play);
 
 #define assert_logged(play, text)                                                                  \
-    do {                                                                                           \
-        if (!strstr((play)->log, text))                                                            \
-            fail_msg("the log says \"%s\", without \"%s\"", (play)->log, text);                    \
-    } while (0)
+    REQUIRE_THAT(strstr((play)->log, text), "the log says \"%s\", without \"%s\"", (play)->log,    \
+                 text)
 
 #endif

@@ -1,8 +1,17 @@
 /* Usage: conformance cpu|mock|vulkan|gl|gles [PATTERN] */
-#include "suite.h"
+#include "game.h"
 
 #include <dlfcn.h>
 #include <link.h>
+
+const test_device *tested;
+device_options setup;
+static const char *pattern;
+
+static size_t run(const char *topic, const char *except)
+{
+    return run_matching_tests(topic, pattern, except).failed;
+}
 
 /* Once a driver is unloaded, what its globals pointed to would look like a leak. */
 static void keep_drivers_loaded(void)
@@ -13,25 +22,26 @@ static void keep_drivers_loaded(void)
         (void)dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-static int run_each_setup(const host *on)
+static size_t run_each_setup(void)
 {
     static const struct {
         const char *title;
-        host_options options;
+        device_options options;
     } setups[] = {
         {"copies within a page", {.copy_mode = AG_COPY_WITHIN_PAGE}},
         {"copies between pages", {.copy_mode = AG_COPY_BETWEEN_PAGES}},
         {"copies through scratch", {.copy_mode = AG_COPY_THROUGH_SCRATCH}},
         {"one array", {.layered = true}},
     };
-    int failed = 0;
-    for (size_t i = 0; i < sizeof setups / sizeof *setups; i++) {
-        host_options options = setups[i].options;
+    size_t failed = 0;
+    for (size_t i = 0; i < COUNT_OF(setups); i++) {
+        setup = setups[i].options;
         /* The seam allows no scratch page for a concurrent back end. */
-        if ((options.layered && !on->is_gpu) ||
-            (options.copy_mode == AG_COPY_THROUGH_SCRATCH && on == &cpu_host))
+        if ((setup.layered && !tested->is_gpu) ||
+            (setup.copy_mode == AG_COPY_THROUGH_SCRATCH && tested == &cpu_device))
             continue;
-        failed += run_conformance_tests(on, setups[i].title, options);
+        printf("-- %s\n", setups[i].title);
+        failed += run("conformance", tested->drop ? NULL : "*dropped_command_buffer*");
     }
     return failed;
 }
@@ -42,21 +52,22 @@ int main(int argc, char **argv)
         fputs("usage: conformance cpu|mock|vulkan|gl|gles [PATTERN]\n", stderr);
         return 2;
     }
-    const host *on = find_host(argv[1]);
-    if (!on)
-        return without_driver("this host was not built: see docs/backends.md for its packages");
-    const char *device = on->start(true);
+    tested = find_device(argv[1]);
+    if (!tested)
+        return without_driver("this device was not built: see docs/backends.md for its packages");
+    const char *device = tested->start(true);
     if (!device)
-        return without_driver(on == find_host("vulkan") ? "Vulkan 1.2 with its validation layer"
-                                                        : "OpenGL 4.3 or ES 3.2 through EGL");
-    printf("%s on %s\n", on->name, device);
-    if (argc == 3)
-        cmocka_set_test_filter(argv[2]);
+        return without_driver(tested == find_device("vulkan")
+                                  ? "Vulkan 1.2 with its validation layer"
+                                  : "OpenGL 4.3 or ES 3.2 through EGL");
+    printf("%s on %s\n", tested->name, device);
+    pattern = argc == 3 ? argv[2] : "*";
 
-    int failed = run_each_setup(on) + run_format_tests(on);
-    if (on->is_gpu)
-        failed += run_helper_tests(on) + on->run_own_tests();
+    size_t failed = run_each_setup() + run("formats", tested->is_gpu ? NULL : "srgb*");
+    if (tested->is_gpu)
+        failed +=
+            run("helpers", NULL) + run(tested == find_device("vulkan") ? "vulkan" : "gl", NULL);
     keep_drivers_loaded();
-    on->stop();
-    return failed || on->take_complaints() ? EXIT_FAILURE : EXIT_SUCCESS;
+    tested->stop();
+    return failed || tested->take_complaints() ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,47 +1,45 @@
-host_sources = files('game.c', 'host.c', 'palette.c', 'software_hosts.c')
-host_deps = [atlasgate_dep, test_support_dep, cmocka_dep, math_dep, threads_dep]
-host_deps += cc.find_library('dl', required: false)
-host_args = []
+device_sources = files('device.c', 'palette.c', 'software_devices.c')
+conformance_sources = files('game.c', 'main.c', 'test_conformance.c', 'test_formats.c', 'test_helpers.c')
+device_deps = [test_support_dep, atlasgate_dep, dl_dep]
+device_args = []
 if vulkan_renderer_dep.found()
-  host_sources += files('test_vulkan.c', 'vulkan_host.c')
-  host_deps += vulkan_renderer_dep
-  host_args += '-DWITH_VULKAN'
+  device_sources += files('vulkan_device.c')
+  conformance_sources += files('test_vulkan.c')
+  device_deps += vulkan_renderer_dep
+  device_args += '-DWITH_VULKAN'
 endif
 if gl_renderer_dep.found() and egl_headers.found()
-  host_sources += files('../../src/cli/gpu/egl_context.c', '../../src/cli/common/failure.c')
-  host_sources += files('gl_host.c', 'test_gl.c')
-  host_deps += [gl_renderer_dep, egl_headers]
-  host_args += '-DWITH_GL'
+  device_sources += files('../../src/cli/gpu/egl_context.c', '../../src/cli/common/failure.c')
+  device_sources += files('gl_device.c')
+  conformance_sources += files('test_gl.c')
+  device_deps += [gl_renderer_dep, egl_headers]
+  device_args += '-DWITH_GL'
 endif
-host_includes = [internal_includes, renderer_includes]
-hosts_dep = declare_dependency(
+device_includes = [internal_includes, renderer_includes]
+devices_dep = declare_dependency(
   link_with: static_library(
-    'hosts',
-    host_sources,
-    c_args: host_args,
-    include_directories: host_includes,
-    dependencies: host_deps,
+    'devices',
+    device_sources,
+    c_args: device_args,
+    include_directories: device_includes,
+    dependencies: device_deps,
   ),
-  include_directories: host_includes,
-  dependencies: host_deps,
+  include_directories: device_includes,
+  dependencies: device_deps,
 )
 
-conformance = executable(
-  'conformance',
-  files('main.c', 'test_conformance.c', 'test_formats.c', 'test_helpers.c'),
-  dependencies: hosts_dep,
-)
-# A host that could not be built is still listed: it is skipped, or fails if a GPU is required.
-host_names = ['cpu', 'mock']
+conformance = executable('conformance', conformance_sources, dependencies: [testing_dep, devices_dep])
+# A device that could not be built is still listed: it is skipped, or fails if a GPU is required.
+device_names = ['cpu', 'mock']
 if get_option('vulkan').allowed()
-  host_names += 'vulkan'
+  device_names += 'vulkan'
 endif
 if get_option('gl').allowed()
-  host_names += ['gl', 'gles']
+  device_names += ['gl', 'gles']
 endif
 # The other tests have one thread, and would only be slow.
 pattern = get_option('b_sanitize').contains('thread') ? '*threads*' : '*'
-foreach name : host_names
+foreach name : device_names
   test(
     'conformance-' + name,
     conformance,
@@ -66,10 +64,10 @@ batches = executable(
   'test_batches.c',
   gpu_helper_sources,
   include_directories: internal_includes,
-  dependencies: [atlasgate_dep, test_support_dep, cmocka_dep],
+  dependencies: [testing_dep, atlasgate_dep],
 )
 test('batches', batches, suite: 'gpu')
 
 if wanted['benchmarks'].allowed()
-  executable('time_moves', 'time_moves.c', dependencies: hosts_dep)
+  executable('time_moves', 'time_moves.c', dependencies: devices_dep)
 endif

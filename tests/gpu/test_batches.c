@@ -1,14 +1,7 @@
 /* The helpers' shared part between a scripted atlas and a driver that only keeps count, for orders
  * of events that a real atlas gives too rarely. */
 #include "backend/gpu/helper.h"
-#include "support/rng.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
+#include "support/testing.h"
 
 enum { MOST_BATCHES = 8 };
 
@@ -96,28 +89,29 @@ static ag_status test_fence(ag_gpu *gpu, ag_gpu_fence tested)
     return tested.value <= world.reached ? AG_OK : AG_PENDING;
 }
 
-static int attach(void **state)
+static ag_gpu *attach(void)
 {
+    void *gpu;
     static const ag_gpu_driver driver = {
         check,         do_nothing,     do_nothing, create_texture, NULL,       destroy_texture,
         create_buffer, destroy_buffer, transfer,   fence,          test_fence, NULL,
     };
-    assert_int_equal(ag_gpu_create(&(ag_gpu_options){.driver = &driver}, sizeof(ag_gpu), state),
-                     AG_OK);
-    world = (struct world){.gpu = *state};
+    assert_ok(ag_gpu_create(&(ag_gpu_options){.driver = &driver}, sizeof(ag_gpu), &gpu));
+    world = (struct world){.gpu = gpu};
     world.gpu->can_record = true;
     ag_page_spec spec = {sizeof spec, .levels = 1, .width = 64, .height = 64, .max_pages = 2};
-    return world.gpu->backend.attach(world.gpu, (ag_atlas *)&world, &spec);
+    assert_ok(world.gpu->backend.attach(world.gpu, (ag_atlas *)&world, &spec));
+    return gpu;
 }
 
-static int detach(void **state)
+static void detach(ag_gpu *gpu)
 {
-    (void)state;
-    world.gpu->backend.detach(world.gpu);
-    assert_int_equal(ag_heap_bytes(&world.gpu->heap), sizeof(ag_gpu));
-    ag_free_with_heap(world.gpu, sizeof(ag_gpu));
-    return 0;
+    gpu->backend.detach(gpu);
+    assert_int_equal(ag_heap_bytes(&gpu->heap), sizeof(ag_gpu));
+    ag_free_with_heap(gpu, sizeof(ag_gpu));
 }
+
+#define SCRIPTED_TEST(name) FIXTURE_TEST(name, ag_gpu *gpu, attach(), detach)
 
 static void send(ag_op_kind kind, ag_page page, ag_page source)
 {
@@ -138,29 +132,27 @@ static void finish_frame(uint64_t frame)
 
 static const ag_page first = {1, 0, 64, 64}, second = {2, 0, 32, 32}, none = {0};
 
-static void closed_page_lasts_until_its_frame_ends_even_if_its_index_is_reused(void **state)
+SCRIPTED_TEST(closed_page_lasts_until_its_frame_ends_even_if_its_index_is_reused)
 {
-    (void)state;
     send(AG_OP_CREATE_PAGE, first, none);
     record_frame(1);
     send(AG_OP_DESTROY_PAGE, first, none);
     send(AG_OP_CREATE_PAGE, second, none);
     record_frame(2);
-    ag_gpu_page opened = ag_gpu_describe_page(world.gpu, 0);
+    ag_gpu_page opened = ag_gpu_describe_page(gpu, 0);
     assert_int_equal(opened.id, second.id);
 
-    ag_gpu_cancel(world.gpu, 2);
+    ag_gpu_cancel(gpu, 2);
     finish_frame(1);
     record_frame(2);
-    assert_ptr_equal(ag_gpu_describe_page(world.gpu, 0).texture, opened.texture);
+    assert_ptr_equal(ag_gpu_describe_page(gpu, 0).texture, opened.texture);
     assert_int_equal(world.textures, 2);
     finish_frame(2);
     assert_int_equal(world.textures, 1);
 }
 
-static void dropped_move_runs_again_on_the_scratch_page_of_its_time(void **state)
+SCRIPTED_TEST(dropped_move_runs_again_on_the_scratch_page_of_its_time)
 {
-    (void)state;
     ag_page large = {AG_SCRATCH_PAGE, AG_SCRATCH_PAGE, 64, 64};
     ag_page small = {AG_SCRATCH_PAGE, AG_SCRATCH_PAGE, 32, 32};
     send(AG_OP_CREATE_PAGE, first, none);
@@ -171,16 +163,15 @@ static void dropped_move_runs_again_on_the_scratch_page_of_its_time(void **state
     send(AG_OP_CREATE_PAGE, small, none);
     record_frame(2);
 
-    ag_gpu_cancel(world.gpu, 2);
+    ag_gpu_cancel(gpu, 2);
     record_frame(2);
     assert_int_equal(world.width_copied_to, large.width);
     finish_frame(2);
     assert_int_equal(world.textures, 2);
 }
 
-static void copy_fails_when_another_page_has_taken_its_index(void **state)
+SCRIPTED_TEST(copy_fails_when_another_page_has_taken_its_index)
 {
-    (void)state;
     send(AG_OP_CREATE_PAGE, second, none);
     send(AG_OP_COPY, second, first);
     send(AG_OP_DESTROY_PAGE, first, none);
@@ -188,12 +179,11 @@ static void copy_fails_when_another_page_has_taken_its_index(void **state)
     finish_frame(1);
     assert_int_equal(world.reports[1], AG_REPORT_FAILED);
     assert_int_equal(world.reports[2], AG_REPORT_FINISHED);
-    assert_int_equal(ag_gpu_describe_page(world.gpu, 0).id, second.id);
+    assert_int_equal(ag_gpu_describe_page(gpu, 0).id, second.id);
 }
 
-static void ring_never_hands_out_a_byte_twice(void **state)
+TEST(ring_never_hands_out_a_byte_twice)
 {
-    (void)state;
     enum { SIZE = 61, STEPS = 20000 };
     static struct piece {
         size_t offset, bytes, taken;
@@ -217,17 +207,4 @@ static void ring_never_hands_out_a_byte_twice(void **state)
         (is_dropped ? ag_ring_return_newest : ag_ring_return_oldest)(&ring, piece->taken);
         memset(&in_use[piece->offset], false, piece->bytes);
     }
-}
-
-#define SCRIPTED(test) cmocka_unit_test_setup_teardown(test, attach, detach)
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        SCRIPTED(closed_page_lasts_until_its_frame_ends_even_if_its_index_is_reused),
-        SCRIPTED(dropped_move_runs_again_on_the_scratch_page_of_its_time),
-        SCRIPTED(copy_fails_when_another_page_has_taken_its_index),
-        cmocka_unit_test(ring_never_hands_out_a_byte_twice),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

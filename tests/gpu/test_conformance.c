@@ -1,17 +1,10 @@
-#include "suite.h"
-
-static const host *tested;
-static host_options setup;
-
-static game *start(ag_atlas_desc atlas)
-{
-    return game_start(tested, (game_rules){.host = setup, .atlas = atlas});
-}
+#include "game.h"
 
 /* Leaves holes on every page, with nothing in flight and nothing moved yet. */
 static game *start_fragmented(void)
 {
-    game *play = start((ag_atlas_desc){.flags = AG_ATLAS_NO_COMPACTION});
+    game *play =
+        game_start((game_rules){.device = setup, .atlas = {.flags = AG_ATLAS_NO_COMPACTION}});
     game_fill_all(play);
     game_frame(play);
     game_churn(play, 3 * CELLS / 4, 0);
@@ -20,10 +13,8 @@ static game *start_fragmented(void)
     return play;
 }
 
-static void sprite_is_drawn_in_the_frame_that_adds_it(void **state)
+GAME_TEST(sprite_is_drawn_in_the_frame_that_adds_it, .device = setup)
 {
-    (void)state;
-    game *play = start((ag_atlas_desc){0});
     game_frame(play); /* an empty atlas can be drawn from too */
     for (uint32_t added = 1; added < FRAMES_IN_FLIGHT; added++) {
         game_fill(play, added);
@@ -32,22 +23,18 @@ static void sprite_is_drawn_in_the_frame_that_adds_it(void **state)
     }
     assert_int_equal(play->finished, 0);
     assert_true(play->checked_pixels > 0);
-    game_end(play);
 }
 
-static void frames_in_flight_are_right_during_churn_and_compaction(void **state)
+GAME_TEST(frames_in_flight_are_right_during_churn_and_compaction, .device = setup,
+          .atlas = {.flags = AG_ATLAS_POISON})
 {
-    (void)state;
-    game *play = start((ag_atlas_desc){.flags = AG_ATLAS_POISON});
     game_battle(play, 24, 0);
     assert_true(game_stats(play).sprites_moved > 0);
-    game_end(play);
 }
 
-static void sprites_move_within_one_page_unless_the_mode_forbids_it(void **state)
+GAME_TEST(sprites_move_within_one_page_unless_the_mode_forbids_it, .device = setup,
+          .atlas = {.page_width = 192, .max_pages = 1, .levels = 2})
 {
-    (void)state;
-    game *play = start((ag_atlas_desc){.page_width = 192, .max_pages = 1, .levels = 2});
     play->may_miss = true;
     game_fill_all(play);
     for (int i = 0; i < 12; i++) {
@@ -59,12 +46,10 @@ static void sprites_move_within_one_page_unless_the_mode_forbids_it(void **state
     game_draw(play);
     game_compact(play);
     assert_int_equal(game_stats(play).sprites_moved > 0, setup.copy_mode != AG_COPY_BETWEEN_PAGES);
-    game_end(play);
 }
 
-static void moves_wait_for_their_fence_and_then_free_pages(void **state)
+TEST(moves_wait_for_their_fence_and_then_free_pages)
 {
-    (void)state;
     game *play = start_fragmented();
     uint32_t pages = game_stats(play).pages;
     ag_atlas_set_move_budget(play->atlas, 1 << 20);
@@ -82,19 +67,15 @@ static void moves_wait_for_their_fence_and_then_free_pages(void **state)
     game_end(play);
 }
 
-static void work_of_a_dropped_command_buffer_is_done_again(void **state)
+GAME_TEST(work_of_a_dropped_command_buffer_is_done_again, .device = setup)
 {
-    (void)state;
-    game *play = start((ag_atlas_desc){0});
     game_battle(play, 30, 3);
     game_compact(play);
     assert_true(game_stats(play).sprites_moved > 0);
-    game_end(play);
 }
 
-static void lost_sprites_are_supplied_again_under_their_handles(void **state)
+TEST(lost_sprites_are_supplied_again_under_their_handles)
 {
-    (void)state;
     game *play = start_fragmented();
     ag_atlas_set_move_budget(play->atlas, 1 << 20);
     game_frame(play);
@@ -107,7 +88,7 @@ static void lost_sprites_are_supplied_again_under_their_handles(void **state)
     game_finish_frames(play);
     play->wrong_pixels = 0; /* frames that were in flight may look like anything */
     assert_int_equal(game_stats(play).sprites_moved, before.sprites_moved);
-    assert_int_equal(tested->recover(play->atlas), AG_OK);
+    assert_ok(tested->recover(play->atlas));
 
     ag_sprite lost[CELLS];
     assert_int_equal(ag_atlas_list_lost(play->atlas, lost, CELLS), before.sprites);
@@ -115,7 +96,7 @@ static void lost_sprites_are_supplied_again_under_their_handles(void **state)
         ag_sprite sprite = play->cells[index].sprite;
         if (!play->cells[index].image)
             continue;
-        assert_int_equal(ag_atlas_sprite_status(play->atlas, sprite), AG_DEVICE_LOST);
+        assert_status(ag_atlas_sprite_status(play->atlas, sprite), AG_DEVICE_LOST);
         game_fill(play, index);
         assert_int_equal(play->cells[index].sprite.bits, sprite.bits);
     }
@@ -125,27 +106,23 @@ static void lost_sprites_are_supplied_again_under_their_handles(void **state)
     game_end(play);
 }
 
-static void frames_are_right_while_the_atlas_runs_its_own_threads(void **state)
+GAME_TEST(frames_are_right_while_the_atlas_runs_its_own_threads, .device = setup, .threads = true)
 {
-    (void)state;
-    game *play = game_start(tested, (game_rules){.host = setup, .threads = true});
     game_battle(play, 9, 0);
     game_churn(play, CELLS, 20);
     game_frame(play);
     game_compact(play);
     assert_true(game_stats(play).sprites_moved > 0);
-    game_end(play);
 }
 
-static void one_page_grows_under_frames_in_flight(void **state)
+TEST(one_page_grows_under_frames_in_flight)
 {
-    (void)state;
     game_rules rules = {
-        .host = setup,
+        .device = setup,
         .atlas = {.flags = AG_ATLAS_ONE_GROWING_PAGE, .min_side = 64, .page_width = 512},
     };
     game *play;
-    if (game_try_start(tested, rules, &play) == AG_UNSUPPORTED && setup.layered) {
+    if (game_try_start(rules, &play) == AG_UNSUPPORTED && setup.layered) {
         assert_logged(play, "grows");
         game_end(play);
         return;
@@ -160,23 +137,4 @@ static void one_page_grows_under_frames_in_flight(void **state)
     }
     assert_true(game_stats(play).sprites_moved > 0);
     game_end(play);
-}
-
-int run_conformance_tests(const host *on, const char *title, host_options options)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sprite_is_drawn_in_the_frame_that_adds_it),
-        cmocka_unit_test(frames_in_flight_are_right_during_churn_and_compaction),
-        cmocka_unit_test(sprites_move_within_one_page_unless_the_mode_forbids_it),
-        cmocka_unit_test(moves_wait_for_their_fence_and_then_free_pages),
-        cmocka_unit_test(lost_sprites_are_supplied_again_under_their_handles),
-        cmocka_unit_test(frames_are_right_while_the_atlas_runs_its_own_threads),
-        cmocka_unit_test(one_page_grows_under_frames_in_flight),
-        cmocka_unit_test(work_of_a_dropped_command_buffer_is_done_again), /* the last */
-    };
-    tested = on;
-    setup = options;
-    printf("-- %s\n", title);
-    return _cmocka_run_group_tests(title, tests, sizeof tests / sizeof *tests - !on->drop, NULL,
-                                   NULL);
 }

@@ -1,21 +1,19 @@
-#include "suite.h"
-
-static const host *tested;
+#include "game.h"
 
 /* Returns false if the device lacks the format, and says so. */
 static bool draws(ag_format format, uint32_t flags, bool layered)
 {
     game_rules rules = {
-        .host.layered = layered,
+        .device.layered = layered,
         .atlas = {.flags = flags, .format = format, .levels = 3, .max_pages = 24},
     };
     game *play;
-    ag_status status = game_try_start(tested, rules, &play);
+    ag_status status = game_try_start(rules, &play);
     if (status == AG_UNSUPPORTED) {
         assert_true(strlen(play->log) > 0);
         printf("refused: %s\n", play->log);
     } else {
-        assert_int_equal(status, AG_OK);
+        assert_ok(status);
         game_fill_all(play);
         game_frame(play);
         game_churn(play, 3 * CELLS / 4, 0);
@@ -32,9 +30,8 @@ static bool draws(ag_format format, uint32_t flags, bool layered)
 }
 
 /* Arrays and separate pages take turns. */
-static void every_level_of_every_format_is_uploaded_and_moved(void **state)
+TEST(every_level_of_every_format_is_uploaded_and_moved)
 {
-    (void)state;
     bool has_blocks = false;
     for (ag_format format = 0; ag_format_block(format).bytes; format++) {
         bool is_drawn = draws(format, 0, tested->is_gpu && format % 2);
@@ -46,19 +43,8 @@ static void every_level_of_every_format_is_uploaded_and_moved(void **state)
     assert_true(has_blocks); /* every device has one family or another */
 }
 
-static void srgb_pages_are_decoded_when_sampled(void **state)
+TEST(srgb_pages_are_decoded_when_sampled)
 {
-    (void)state;
     for (ag_format format = 0; ag_format_block(format).bytes; format++)
         assert_true(draws(format, AG_ATLAS_SRGB, format % 2 == 0) || format > AG_FORMAT_BGRA8);
-}
-
-int run_format_tests(const host *on)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_level_of_every_format_is_uploaded_and_moved),
-        cmocka_unit_test(srgb_pages_are_decoded_when_sampled), /* only by a GPU */
-    };
-    tested = on;
-    return _cmocka_run_group_tests("formats", tests, on->is_gpu ? 2 : 1, NULL, NULL);
 }

@@ -1,24 +1,16 @@
 #include "game.h"
-#include "gl_host.h"
+#include "gl_device.h"
 
-static game *start(host_options options)
+GAME_TEST(debug_output_is_on_and_the_hosts_error_is_left_for_it)
 {
-    return game_start(gl.host, (game_rules){.host = options});
-}
-
-static void debug_output_is_on_and_the_hosts_error_is_left_for_it(void **state)
-{
-    (void)state;
-    game *play = start((host_options){0});
     gl.expects_complaints = true;
     glEnable(GL_RED);
     gl.expects_complaints = false;
-    assert_int_equal(gl.host->take_complaints(), 1);
+    assert_int_equal(tested->take_complaints(), 1);
     game_fill_all(play);
     game_frame(play);
     assert_int_equal(glGetError(), GL_INVALID_ENUM);
     assert_int_equal(glGetError(), GL_NO_ERROR);
-    game_end(play);
 }
 
 static const struct setting {
@@ -43,7 +35,7 @@ static GLint get(GLenum name)
 
 static void assert_state_survives(ag_format format, bool layered)
 {
-    size_t count = sizeof settings / sizeof *settings - (gl.host == &gles_host);
+    size_t count = COUNT_OF(settings) - (tested == &gles_device);
     GLuint textures[2], buffer;
     glGenTextures(2, textures);
     glGenBuffers(1, &buffer);
@@ -54,9 +46,9 @@ static void assert_state_survives(ag_format format, bool layered)
     for (size_t i = 0; i < count; i++)
         glPixelStorei(settings[i].name, settings[i].odd);
 
-    game *play = game_start(gl.host, (game_rules){.host.layered = layered, .atlas.format = format});
+    game *play = game_start((game_rules){.device.layered = layered, .atlas.format = format});
     game_fill_all(play);
-    assert_int_equal(game_flush(play), AG_OK);
+    assert_ok(game_flush(play));
     assert_int_equal(get(GL_ACTIVE_TEXTURE), GL_TEXTURE5);
     assert_int_equal(get(GL_TEXTURE_BINDING_2D), textures[0]);
     assert_int_equal(get(GL_TEXTURE_BINDING_2D_ARRAY), textures[1]);
@@ -72,18 +64,16 @@ static void assert_state_survives(ag_format format, bool layered)
     glDeleteBuffers(1, &buffer);
 }
 
-static void state_of_the_host_is_neither_changed_nor_relied_on(void **state)
+TEST(state_of_the_host_is_neither_changed_nor_relied_on)
 {
-    (void)state;
     assert_state_survives(AG_FORMAT_RGBA16F, false);
     assert_state_survives(AG_FORMAT_R8, true);
 }
 
-static void contexts_on_two_threads_take_turns_to_flush_and_to_draw(void **state)
+TEST(contexts_on_two_threads_take_turns_to_flush_and_to_draw)
 {
-    (void)state;
     for (int layered = 0; layered < 2; layered++) {
-        game *play = start((host_options){.shared = true, .layered = layered});
+        game *play = game_start((game_rules){.device = {.shared = true, .layered = layered}});
         game_battle(play, 18, 0);
         assert_true(game_stats(play).sprites_moved > 0);
         /* A software driver copies at once, so its pixels would not show these faults. */
@@ -94,16 +84,15 @@ static void contexts_on_two_threads_take_turns_to_flush_and_to_draw(void **state
     }
 }
 
-static void host_can_report_that_its_context_is_gone(void **state)
+TEST(host_can_report_that_its_context_is_gone)
 {
-    (void)state;
     uint32_t left = MOST_PAGES;
-    game *play = start((host_options){.textures_left = &left});
+    game *play = game_start((game_rules){.device = {.textures_left = &left}});
     game_fill_all(play);
-    assert_int_equal(game_flush(play), AG_OK);
+    assert_ok(game_flush(play));
     ag_gl_device_lost(gl.helper);
-    assert_int_equal(ag_gl_poll(gl.helper), AG_DEVICE_LOST);
-    assert_int_equal(gl.host->recover(play->atlas), AG_OK);
+    assert_status(ag_gl_poll(gl.helper), AG_DEVICE_LOST);
+    assert_ok(tested->recover(play->atlas));
     assert_int_equal(left, MOST_PAGES);
     assert_int_equal(ag_atlas_list_lost(play->atlas, NULL, 0), CELLS);
     game_fill_all(play);
@@ -113,10 +102,10 @@ static void host_can_report_that_its_context_is_gone(void **state)
 
 static void assert_upload_fails(gl_faults faults, const char *cause)
 {
-    game *play = start((host_options){0});
+    game *play = game_start((game_rules){0});
     gl.faults = faults;
     game_fill(play, 0);
-    assert_int_equal(game_flush(play), AG_COPY_FAILED);
+    assert_status(game_flush(play), AG_COPY_FAILED);
     assert_logged(play, cause);
     game_draw(play);
     gl.faults = (gl_faults){0};
@@ -125,61 +114,42 @@ static void assert_upload_fails(gl_faults faults, const char *cause)
     game_end(play);
 }
 
-static void texture_or_staging_without_memory_fails_its_sprite(void **state)
+TEST(texture_or_staging_without_memory_fails_its_sprite)
 {
-    (void)state;
     assert_upload_fails((gl_faults){.no_storage = true}, "no storage");
     assert_upload_fails((gl_faults){.no_mapping = true}, "could not be mapped");
 }
 
 static void assert_context_is_refused(gl_faults faults, const char *cause)
 {
-    game *play = start((host_options){0});
-    assert_int_equal(ag_atlas_destroy(play->atlas), AG_OK);
+    game *play = game_start((game_rules){0});
+    assert_ok(ag_atlas_destroy(play->atlas));
     gl.faults = faults;
-    assert_int_equal(ag_atlas_create(&play->rules.atlas, &play->atlas), AG_UNSUPPORTED);
+    assert_status(ag_atlas_create(&play->rules.atlas, &play->atlas), AG_UNSUPPORTED);
     assert_logged(play, cause);
     game_end(play);
 }
 
-static void old_contexts_are_refused_with_the_cause(void **state)
+TEST(old_contexts_are_refused_with_the_cause)
 {
-    (void)state;
     assert_context_is_refused((gl_faults){.version = "4.1 Metal - 76.3"}, "context is 4.1 Metal");
     assert_context_is_refused((gl_faults){.version = "OpenGL ES 3.1 V@1"}, "is OpenGL ES 3.1");
     assert_context_is_refused((gl_faults){.missing_function = "glTexStorage3D"}, "glTexStorage3D");
 }
 
-static void bad_descs_are_refused_with_the_cause(void **state)
+GAME_TEST(bad_descs_are_refused_with_the_cause)
 {
-    (void)state;
-    game *play = start((host_options){0});
     ag_gl *helper;
     ag_gl_desc desc = gl.desc;
     desc.get_proc_address = NULL;
-    assert_int_equal(ag_gl_create(&desc, &helper), AG_BAD_ARGUMENT);
+    assert_status(ag_gl_create(&desc, &helper), AG_BAD_ARGUMENT);
     assert_logged(play, "get_proc_address");
     desc.flags = 0x80;
-    assert_int_equal(ag_gl_create(&desc, &helper), AG_BAD_ARGUMENT);
+    assert_status(ag_gl_create(&desc, &helper), AG_BAD_ARGUMENT);
     assert_logged(play, "flag");
     assert_null(helper);
-    assert_int_equal(ag_gl_create(NULL, &helper), AG_BAD_ARGUMENT);
-    assert_int_equal(ag_gl_create(&gl.desc, NULL), AG_BAD_ARGUMENT);
-    assert_int_equal(ag_gl_destroy(NULL), AG_OK);
-    assert_int_equal(ag_gl_destroy(gl.helper), AG_BUSY);
-    game_end(play);
-}
-
-int run_gl_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(debug_output_is_on_and_the_hosts_error_is_left_for_it),
-        cmocka_unit_test(state_of_the_host_is_neither_changed_nor_relied_on),
-        cmocka_unit_test(contexts_on_two_threads_take_turns_to_flush_and_to_draw),
-        cmocka_unit_test(host_can_report_that_its_context_is_gone),
-        cmocka_unit_test(texture_or_staging_without_memory_fails_its_sprite),
-        cmocka_unit_test(old_contexts_are_refused_with_the_cause),
-        cmocka_unit_test(bad_descs_are_refused_with_the_cause),
-    };
-    return cmocka_run_group_tests_name("OpenGL", tests, NULL, NULL);
+    assert_status(ag_gl_create(NULL, &helper), AG_BAD_ARGUMENT);
+    assert_status(ag_gl_create(&gl.desc, NULL), AG_BAD_ARGUMENT);
+    assert_ok(ag_gl_destroy(NULL));
+    assert_status(ag_gl_destroy(gl.helper), AG_BUSY);
 }

@@ -3,7 +3,7 @@
  * Times uploads and moves on a device, without validation. Each frame runs alone, and draws
  * nothing. "CPU" is the flush, which has only to record; "device" is from then until the frame has
  * been read back, less what an empty frame takes. Each figure is the median of several rounds. */
-#include "host.h"
+#include "device.h"
 #include "support/rng.h"
 
 #include <time.h>
@@ -15,7 +15,7 @@ typedef struct cost {
     double frames, sprites, texels;
 } cost;
 
-static const host *timed;
+static const test_device *timed;
 static ag_atlas *atlas;
 static uint64_t frame;
 
@@ -91,7 +91,7 @@ static void run_round(cost *uploads, cost *moves)
     ag_atlas_desc desc = {
         .struct_size = sizeof desc,
         .flags = AG_ATLAS_NO_THREADS | AG_ATLAS_NO_COMPACTION,
-        .backend = timed->open(&(host_options){.layered = true}),
+        .backend = timed->open(&(device_options){.layered = true}),
         .page_width = PAGE_SIDE,
         .max_pages = 8,
     };
@@ -140,7 +140,7 @@ static void print(const char *title, const cost rounds[ROUNDS])
 
 int main(int argc, char **argv)
 {
-    timed = argc == 2 ? find_host(argv[1]) : NULL;
+    timed = argc == 2 ? find_device(argv[1]) : NULL;
     if (!timed || !timed->is_gpu) {
         fputs("usage: time_moves vulkan|gl|gles\n", stderr);
         return 2;

@@ -24,7 +24,7 @@ static change_part *unheard_part_of(known_change *change, const ag_event *event)
         if (part->sprite->sprite.bits == event->sprite.bits && part->kind != PART_FOUND &&
             !part->published && !part->refused)
             return part;
-    FAIL("the event names a part of its change, once");
+    FAIL_BECAUSE("the event names a part of its change, once");
 }
 
 static ag_page *open_page_of(atlas_model *model, uint32_t id)

@@ -222,6 +222,7 @@ static void check_everything(gate_walk *walk)
 {
     gate_model *model = &walk->model;
     ag_gate_stats stats = gate_stats(&walk->host);
+    gate_validate(&walk->host);
     model_check_stats(model, &stats);
     REQUIRE_EQUAL(stats.memory_bytes, walk->host.allocator.live_bytes);
 

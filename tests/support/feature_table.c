@@ -93,7 +93,7 @@ size_t feature_index(const char *name)
     for (size_t i = 0; i < feature_count; i++)
         if (strcmp(features[i].name, name) == 0)
             return i;
-    FAIL("there is no feature \"%s\"", name);
+    FAIL_BECAUSE("there is no feature \"%s\"", name);
 }
 
 void features_configure(const feature_set *set, ag_atlas_desc *desc, rng *random)

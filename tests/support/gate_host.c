@@ -1,5 +1,7 @@
 #include "support/gate_host.h"
 
+#include "gate/owner.h"
+
 gate_host *gate_host_create(uint32_t width, uint32_t height)
 {
     gate_host *g = must_allocate(1, sizeof *g);
@@ -7,6 +9,7 @@ gate_host *gate_host_create(uint32_t width, uint32_t height)
     ag_gate_desc desc = {.struct_size = sizeof desc, .allocator = &g->allocator.hooks};
     REQUIRE_OK(ag_gate_create(&desc, &g->gate));
     g->mapping = ag_gate_mapping(g->gate);
+    g->first_page_width = width;
     if (width)
         REQUIRE_OK(ag_gate_open_page(g->gate, width, height, &g->page));
     return g;
@@ -24,8 +27,15 @@ gate_host *gate_host_with_two_sprites(void)
     return g;
 }
 
+void gate_validate(const gate_host *g)
+{
+    const char *broken = ag_gate_validate(g->gate);
+    REQUIRE_THAT(!broken, "%s", broken);
+}
+
 void gate_host_destroy(gate_host *g)
 {
+    gate_validate(g);
     REQUIRE_OK(ag_gate_destroy(g->gate));
     REQUIRE(counting_allocator_is_clean(&g->allocator));
     free(g);
@@ -104,4 +114,11 @@ uint64_t gate_reclaim(gate_host *g)
 {
     REQUIRE_OK(ag_gate_reclaim(g->gate));
     return gate_take_freed(g);
+}
+
+size_t gate_free_all(gate_host *g)
+{
+    size_t before = g->freed;
+    gate_reclaim(g);
+    return g->freed - before;
 }

@@ -14,6 +14,7 @@ typedef struct gate_host {
     ag_gate *gate;
     const ag_mapping *mapping;
     ag_page page;
+    uint32_t first_page_width;
     ag_sprite hero, effect;
     size_t freed; /* regions and pages that have been taken back */
 } gate_host;
@@ -22,7 +23,9 @@ typedef struct gate_host {
 gate_host *gate_host_create(uint32_t width, uint32_t height);
 /* A page of 256x256, and in epoch 1 `hero` at (0,0) 64x64 and `effect` at (64,0) 32x32. */
 gate_host *gate_host_with_two_sprites(void);
-/* Also checks for leaks. */
+/* What must hold between any two calls. */
+void gate_validate(const gate_host *g);
+/* Also validates, and checks for leaks. */
 void gate_host_destroy(gate_host *g);
 
 ag_sprite gate_new_sprite(const gate_host *g);
@@ -42,6 +45,8 @@ ag_gate_stats gate_stats(const gate_host *g);
 /* The area that comes free now, without a grace period or after one. */
 uint64_t gate_take_freed(gate_host *g);
 uint64_t gate_reclaim(gate_host *g);
+/* As the last, but returns how many regions and pages. */
+size_t gate_free_all(gate_host *g);
 
 #define REQUIRE_AT(location, left, top)                                                            \
     do {                                                                                           \

@@ -36,6 +36,7 @@ if cmocka_dep.found()
   testing_dep = declare_dependency(
     link_with: static_library(
       'test_runner',
+      'main.c',
       'runner.c',
       implicit_include_directories: false,
       dependencies: [test_support_dep, cmocka_dep],

@@ -165,6 +165,7 @@ static void summarize(mock_gpu *mock, mock_job *job)
 {
     mock_batch *summary = &job->summary;
     summary->id = job->batch.id;
+    summary->ops = job->batch.ops;
     for (size_t i = 0; i < job->batch.op_count; i++) {
         const ag_op *op = &job->batch.ops[i];
         if (mock->desc.on_op)
@@ -461,8 +462,8 @@ ag_status mock_report_unlocked(mock_gpu *mock, uint64_t batch_id, ag_report repo
     return ag_atlas_report(atlas, batch_id, report);
 }
 
-page_view mock_page_unlocked(const mock_gpu *mock, const ag_location *location)
+page_view mock_page_unlocked(const mock_gpu *mock, uint32_t index, uint32_t id)
 {
-    const mock_texture *texture = mock->newest_at_index[location->page_index];
-    return texture && texture->page.id == location->page_id ? texture->texels : (page_view){0};
+    const mock_texture *texture = mock->newest_at_index[index];
+    return texture && (!id || texture->page.id == id) ? texture->texels : (page_view){0};
 }

@@ -42,7 +42,7 @@ typedef struct mock_desc {
     void (*on_op)(void *user, const ag_op *op);
     /* Drains in the mock's place, by the calls at the end of this file. */
     void (*own_drain)(void *user);
-    void *user; /* for both */
+    void *user;      /* for both */
     bool concurrent; /* AG_BACKEND_CONCURRENT */
 } mock_desc;
 
@@ -54,6 +54,7 @@ static inline mock_action mock_usual_action(const mock_desc *desc)
 /* A batch that was taken, and is unreported or only ordered. */
 typedef struct mock_batch {
     uint64_t id;
+    const ag_op *ops;
     uint32_t creates, destroys, uploads, copies, barriers; /* its ops */
     bool ordered;
     bool can_run; /* as it was taken: none of its pages had failed */
@@ -115,7 +116,7 @@ bool mock_take_one(mock_gpu *mock, mock_batch *batch);
 bool mock_run_unlocked(mock_gpu *mock, uint64_t batch_id, bool spoil);
 /* Reports that one batch, whatever has become of it, and returns what the atlas says. */
 ag_status mock_report_unlocked(mock_gpu *mock, uint64_t batch_id, ag_report report);
-/* Only for a location in a snapshot that the caller holds. It runs nothing. */
-page_view mock_page_unlocked(const mock_gpu *mock, const ag_location *location);
+/* Only for a page that a snapshot of the caller's shows. An `id` of 0 is any. It runs nothing. */
+page_view mock_page_unlocked(const mock_gpu *mock, uint32_t index, uint32_t id);
 
 #endif

@@ -15,8 +15,8 @@
 typedef uint64_t status_set;
 #define ONLY(status) ((status_set)1 << (status))
 
-#define FAIL(...) requirement_broken(__FILE__, __LINE__, __VA_ARGS__)
-#define REQUIRE_THAT(condition, ...) ((condition) ? (void)0 : FAIL(__VA_ARGS__))
+#define FAIL_BECAUSE(...) requirement_broken(__FILE__, __LINE__, __VA_ARGS__)
+#define REQUIRE_THAT(condition, ...) ((condition) ? (void)0 : FAIL_BECAUSE(__VA_ARGS__))
 #define REQUIRE(condition) REQUIRE_THAT(condition, "%s", #condition)
 #define REQUIRE_EQUAL(got, wanted) require_equal(got, wanted, #got, __FILE__, __LINE__)
 /* These three return the status. */

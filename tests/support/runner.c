@@ -1,4 +1,4 @@
-/* The main() of every program of tests: hands cmocka those that were registered, file by file. */
+/* Hands cmocka the tests that were registered, file by file. */
 #include "support/testing.h"
 
 #include <fnmatch.h>
@@ -33,25 +33,27 @@ static void run_registered(void **state)
     ((const struct registered *)*state)->run();
 }
 
-int main(int argc, char **argv)
+static bool matches(const char *pattern, const struct registered *test)
+{
+    return pattern && (!fnmatch(pattern, test->topic, 0) || !fnmatch(pattern, test->name, 0));
+}
+
+test_results run_matching_tests(const char *topic, const char *pattern, const char *except)
 {
     static struct CMUnitTest group[MOST_TESTS];
-    const char *pattern = argc > 1 ? argv[1] : "*";
-    size_t grouped = 0, matched = 0;
-    int failures = 0;
+    test_results results = {0};
+    size_t grouped = 0;
     runs_tests = true;
     on_broken_requirement = end_failed_test;
     for (struct registered *test = tests; test < tests + test_count; test++) {
-        if (fnmatch(pattern, test->topic, 0) == 0 || fnmatch(pattern, test->name, 0) == 0)
+        if (matches(topic, test) && matches(pattern, test) && !matches(except, test))
             group[grouped++] =
                 (struct CMUnitTest){test->name, run_registered, .initial_state = test};
         if (grouped && strcmp(test->topic, test[1].topic) != 0) {
-            failures += _cmocka_run_group_tests(test->topic, group, grouped, NULL, NULL);
-            matched += grouped;
+            results.failed += _cmocka_run_group_tests(test->topic, group, grouped, NULL, NULL);
+            results.run += grouped;
             grouped = 0;
         }
     }
-    if (!matched)
-        print_error("no topic or test matches \"%s\"\n", pattern);
-    return failures || !matched;
+    return results;
 }

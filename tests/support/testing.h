@@ -9,7 +9,7 @@
  *     }
  *
  * The tests of test_TOPIC.c form a group. `PROGRAM PATTERN` runs those whose topic or name matches.
- * Only this file and runner.c need cmocka. */
+ * Only this file, runner.c and main.c need cmocka. */
 #ifndef AG_TESTS_SUPPORT_TESTING_H
 #define AG_TESTS_SUPPORT_TESTING_H
 
@@ -29,6 +29,12 @@
 #define assert_status REQUIRE_STATUS
 #define assert_ok REQUIRE_OK
 
+typedef struct test_results {
+    size_t run, failed;
+} test_results;
+
+/* For a program with its own main(). All three are patterns, and the last may be NULL. */
+test_results run_matching_tests(const char *topic, const char *pattern, const char *except);
 void register_test(const char *file, const char *name, void (*run)(void));
 
 #define TEST(name)                                                                                 \

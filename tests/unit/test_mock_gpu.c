@@ -1,5 +1,4 @@
-/* The mock back end finds each hazard. This file stands in for the atlas, and issues bad batches.
- */
+/* The mock GPU finds each hazard. This file stands in for the atlas, and issues bad batches. */
 #include "pixels/pixels.h"
 #include "support/testing.h"
 
@@ -35,7 +34,7 @@ void ag_atlas_report_device_lost(ag_atlas *atlas)
 typedef struct fixture {
     ag_atlas atlas;
     mock_gpu *mock;
-    ag_gate *gate;
+    gate_host *engine;
     const ag_snapshot *snapshot;
     ag_page page;
     ag_pixel_rules rules;
@@ -89,12 +88,10 @@ static void start(fixture *f, ag_copy_mode mode)
                    .paint = {.rules = &f->rules, .poison = true}};
     ag_page_spec spec = {sizeof spec, 0, AG_FORMAT_R8, 2, SIDE, SIDE, 2};
     assert_ok(mock_seam(f->mock)->attach(f->mock, &f->atlas, &spec));
-    assert_ok(ag_gate_create(NULL, &f->gate));
-    assert_ok(ag_gate_open_page(f->gate, SIDE, SIDE, &f->page));
-    ag_entry entry = {.kind = AG_ENTRY_UPLOAD, .to_page = f->page.id, .to = slot(0)};
-    assert_ok(ag_gate_make_sprite(f->gate, &entry.sprite));
-    assert_ok(ag_gate_adopt(f->gate, &entry, 1));
-    f->snapshot = ag_snapshot_acquire(ag_gate_mapping(f->gate));
+    f->engine = gate_host_create(SIDE, SIDE);
+    f->page = f->engine->page;
+    gate_adopt(f->engine, slot(0));
+    f->snapshot = ag_snapshot_acquire(f->engine->mapping);
     ISSUE(f, MOCK_FINISH, page_op(AG_OP_CREATE_PAGE, f->page));
     if (mode == AG_COPY_THROUGH_SCRATCH)
         ISSUE(f, MOCK_FINISH, page_op(AG_OP_CREATE_PAGE, scratch));
@@ -108,7 +105,7 @@ static void finish(fixture *f, const char *words)
     assert_int_equal(mock_get_stats(f->mock).hazards, words != NULL);
     mock_destroy(f->mock);
     ag_snapshot_release(f->snapshot);
-    assert_ok(ag_gate_destroy(f->gate));
+    gate_host_destroy(f->engine);
 }
 
 static bool is_painted(const fixture *f, uint32_t index)

@@ -61,7 +61,7 @@ TEST(readers_are_right_while_every_table_grows)
     all->mapping = ag_gate_mapping(gate);
     pthread_t readers[READERS];
     for (size_t at = 0; at < READERS; at++)
-        assert_int_equal(pthread_create(&readers[at], NULL, read_until_done, all), 0);
+        readers[at] = start_thread(read_until_done, all);
     for (uint32_t page = 0; page < PAGES; page++) {
         add_page(gate, all, page + 1);
         assert_ok(ag_gate_reclaim(gate));

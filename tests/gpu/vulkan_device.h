@@ -1,8 +1,8 @@
 /* What the tests of Vulkan alone see of their host. */
-#ifndef AG_TESTS_GPU_VULKAN_HOST_H
-#define AG_TESTS_GPU_VULKAN_HOST_H
+#ifndef AG_TESTS_GPU_VULKAN_DEVICE_H
+#define AG_TESTS_GPU_VULKAN_DEVICE_H
 
-#include "host.h"
+#include "device.h"
 #include "renderers/vulkan_renderer.h"
 
 /* Faults in the functions that the helper is given. Opening a back end clears them. */
@@ -25,7 +25,5 @@ typedef struct vulkan_state {
 } vulkan_state;
 
 extern vulkan_state vk;
-
-int run_vulkan_tests(void);
 
 #endif

@@ -1,20 +1,17 @@
 /* What the program's tests share: a scratch folder, files, and running the program. */
-#ifndef AG_TESTS_CLI_HARNESS_H
-#define AG_TESTS_CLI_HARNESS_H
+#ifndef AG_TESTS_CLI_PROGRAM_H
+#define AG_TESTS_CLI_PROGRAM_H
 
+#include "support/testing.h"
 #include "trace/reader.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
+/* A test that starts in an empty folder of its own, which is left behind if it fails. */
+#define SCRATCH_TEST(name)                                                                         \
+    FIXTURE_TEST(name, __attribute__((unused)) const char *scratch, enter_scratch(), leave_scratch)
+char *enter_scratch(void);
+void leave_scratch(char *folder);
 
-#include <cmocka.h>
-
-/* A test that starts in an empty folder of its own. */
-#define SCRATCH_TEST(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
-int enter_scratch(void **state);
-int leave_scratch(void **state);
-
-void write_bytes(const char *path, const void *bytes, size_t size);
+FILE *open_file(const char *path, const char *mode);
 void write_text(const char *path, const char *text);
 /* Free it with free(). */
 char *read_text(const char *path);
@@ -43,15 +40,5 @@ outcome run_ok(const char *arguments);
 /* Asserts exit code 2, no result, and a complaint that contains `cause`. */
 void assert_refused(const char *arguments, const char *cause);
 double json_number(const outcome *result, const char *name);
-
-int test_trace_reader(void);
-int test_png(void);
-int test_pixel_check(void);
-int test_usage(void);
-int test_replay(void);
-int test_layout_log(void);
-int test_demo(void);
-int test_frames_in_flight(void);
-int test_memory(void);
 
 #endif

@@ -1,6 +1,6 @@
 /* GL cannot hold commands back, so frames are drawn at once, each to a canvas of its own. It is
  * their fences that are held: the helper is told that none has passed until its frame finishes. */
-#include "gl_host.h"
+#include "gl_device.h"
 
 #include "cli/gpu/egl_context.h"
 
@@ -189,10 +189,10 @@ static context *use_context(uint64_t turn)
     return chosen;
 }
 
-static const char *start(const host *started, egl_api api, bool validate)
+static const char *start(egl_api api, bool validate)
 {
     failure why;
-    gl.host = started;
+
     self.api = api;
     self.validate = validate;
     EGLContext first = egl_open(&self.display, api, &why);
@@ -207,12 +207,12 @@ static const char *start(const host *started, egl_api api, bool validate)
 
 static const char *start_gl(bool validate)
 {
-    return start(&gl_host, EGL_API_OPENGL_4_3, validate);
+    return start(EGL_API_OPENGL_4_3, validate);
 }
 
 static const char *start_gles(bool validate)
 {
-    return start(&gles_host, EGL_API_OPENGL_ES_3_2, validate);
+    return start(EGL_API_OPENGL_ES_3_2, validate);
 }
 
 static void destroy_contexts(void)
@@ -264,7 +264,7 @@ static void forget_history(void)
     self.fences_passed = self.fences_sent = 0;
 }
 
-static const ag_backend *open_helper(const host_options *options)
+static const ag_backend *open_helper(const device_options *options)
 {
     forget_history();
     self.frame = self.finished_frame = 0;
@@ -363,11 +363,10 @@ static uint32_t take_complaints(void)
     return atomic_exchange(&self.complaints, 0);
 }
 
-#define GL_HOST                                                                                    \
+#define GL_DEVICE                                                                                  \
     .is_gpu = true, .has_fences = true, .stop = stop, .open = open_helper, .close = close_helper,  \
     .flush = flush, .draw = draw, .finish = finish, .lose_device = lose_device,                    \
-    .recover = recover, .skip_copies = skip_copies, .take_complaints = take_complaints,            \
-    .run_own_tests = run_gl_tests
+    .recover = recover, .skip_copies = skip_copies, .take_complaints = take_complaints
 
-const host gl_host = {.name = "gl", .start = start_gl, GL_HOST};
-const host gles_host = {.name = "gles", .start = start_gles, GL_HOST};
+const test_device gl_device = {.name = "gl", .start = start_gl, GL_DEVICE};
+const test_device gles_device = {.name = "gles", .start = start_gles, GL_DEVICE};

@@ -1,14 +1,14 @@
-/* A renderer around one kind of back end, as the conformance suite drives it. A process has one
- * host, whose state is static. A frame that is drawn stays in flight until it is finished. */
-#ifndef AG_TESTS_GPU_HOST_H
-#define AG_TESTS_GPU_HOST_H
+/* A renderer around one kind of back end, as the conformance suite drives it. A process has one,
+ * whose state is static. A frame that is drawn stays in flight until it is finished. */
+#ifndef AG_TESTS_GPU_DEVICE_H
+#define AG_TESTS_GPU_DEVICE_H
 
 #include "palette.h"
 #include "renderers/scene.h"
 
 enum { SIDE = 256, CANVAS_BYTES = SIDE * SIDE * 4 };
 
-typedef struct host_options {
+typedef struct device_options {
     ag_copy_mode copy_mode;
     bool layered;
     bool shared; /* GL: a second context draws */
@@ -17,11 +17,11 @@ typedef struct host_options {
     const ag_logger *logger;
     /* If not NULL the host makes the pages' textures, as many as `*textures_left`. */
     uint32_t *textures_left;
-    const palette *colours; /* for hosts that draw in software */
+    const palette *colours; /* for devices that draw in software */
     ag_format format;
-} host_options;
+} device_options;
 
-typedef struct host {
+typedef struct test_device {
     const char *name;
     bool is_gpu;
     bool has_fences;
@@ -30,7 +30,7 @@ typedef struct host {
     void (*stop)(void);
 
     /* NULL if there is no memory. */
-    const ag_backend *(*open)(const host_options *options);
+    const ag_backend *(*open)(const device_options *options);
     void (*close)(void);
 
     ag_status (*flush)(ag_atlas *atlas, uint64_t frame);
@@ -48,13 +48,11 @@ typedef struct host {
     void (*skip_copies)(void);
     /* What validation has said since the last call. */
     uint32_t (*take_complaints)(void);
-    /* Runs the tests of this API alone, and returns how many failed. May be NULL. */
-    int (*run_own_tests)(void);
-} host;
+} test_device;
 
-/* NULL if this build has no such host. */
-const host *find_host(const char *name);
+/* NULL if this build has no such device. */
+const test_device *find_device(const char *name);
 
-extern const host cpu_host, mock_host, vulkan_host, gl_host, gles_host;
+extern const test_device cpu_device, mock_device, vulkan_device, gl_device, gles_device;
 
 #endif

@@ -1,8 +1,8 @@
 /* What the tests of OpenGL alone see of their host. */
-#ifndef AG_TESTS_GPU_GL_HOST_H
-#define AG_TESTS_GPU_GL_HOST_H
+#ifndef AG_TESTS_GPU_GL_DEVICE_H
+#define AG_TESTS_GPU_GL_DEVICE_H
 
-#include "host.h"
+#include "device.h"
 #include "renderers/gl_renderer.h"
 
 /* Faults in the functions that the helper is given. Opening a back end clears them. */
@@ -22,7 +22,6 @@ typedef struct gl_calls {
 } gl_calls;
 
 typedef struct gl_state {
-    const host *host;
     ag_gl_desc desc;
     ag_gl *helper;
     gl_faults faults;
@@ -31,7 +30,5 @@ typedef struct gl_state {
 } gl_state;
 
 extern gl_state gl;
-
-int run_gl_tests(void);
 
 #endif

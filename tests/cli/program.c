@@ -1,55 +1,47 @@
-#include "harness.h"
-
-#include "cli/demo/random.h"
+#include "program.h"
 
 #include <ftw.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-int enter_scratch(void **state)
+char *enter_scratch(void)
 {
+    REQUIRE_THAT(getenv("ATLASGATE"), "set ATLASGATE to the full path of the program");
     const char *parent = getenv("TMPDIR");
     char *folder;
-    if (asprintf(&folder, "%s/atlasgate-test-XXXXXX", parent ? parent : "/tmp") < 0)
-        return -1;
-    *state = folder;
-    return mkdtemp(folder) ? chdir(folder) : -1;
+    REQUIRE(asprintf(&folder, "%s/atlasgate-test-XXXXXX", parent ? parent : "/tmp") >= 0);
+    REQUIRE(mkdtemp(folder) && chdir(folder) == 0);
+    return folder;
 }
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
 {
-    (void)info;
-    (void)kind;
-    (void)place;
+    (void)info, (void)kind, (void)place;
     return remove(path);
 }
 
-int leave_scratch(void **state)
+void leave_scratch(char *folder)
 {
-    int result = chdir("/") || nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    free(*state);
-    return result;
+    REQUIRE(chdir("/") == 0 && nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+    free(folder);
 }
 
-void write_bytes(const char *path, const void *bytes, size_t size)
+FILE *open_file(const char *path, const char *mode)
 {
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
-    assert_int_equal(fwrite(bytes, 1, size, file), size);
-    assert_int_equal(fclose(file), 0);
+    FILE *file = fopen(path, mode);
+    REQUIRE_THAT(file, "cannot open %s", path);
+    return file;
 }
 
 void write_text(const char *path, const char *text)
 {
-    write_bytes(path, text, strlen(text));
+    FILE *file = open_file(path, "wb");
+    REQUIRE(fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
 char *read_text(const char *path)
 {
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
+    FILE *file = open_file(path, "rb");
     char *text = NULL;
     size_t capacity = 0;
     if (getdelim(&text, &capacity, '\0', file) < 0) {
@@ -69,8 +61,7 @@ void assert_file_holds(const char *path, const char *text)
 
 void assert_contains(const char *text, const char *part)
 {
-    if (!strstr(text, part))
-        fail_msg("no \"%s\" in \"%.500s\"", part, text);
+    REQUIRE_THAT(strstr(text, part), "no \"%s\" in \"%.500s\"", part, text);
 }
 
 bool read_trace_bytes(const void *bytes, size_t size, ag_trace *trace, ag_trace_error *error)
@@ -84,21 +75,20 @@ bool read_trace_bytes(const void *bytes, size_t size, ag_trace *trace, ag_trace_
 
 void write_churn_trace(const char *path)
 {
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
+    FILE *file = open_file(path, "w");
     fprintf(file, "page %d %d\n", CHURN_PAGE, CHURN_PAGE);
     bool live[CHURN_IDS] = {false};
-    random_source random = {7};
+    rng random = {7};
     for (int frame = 0; frame < CHURN_FRAMES; frame++) {
         bool rising = frame % 20 < 6;
         for (int i = 0; i < 80; i++) {
-            uint32_t id = random_below(&random, CHURN_IDS);
+            uint32_t id = rng_below(&random, CHURN_IDS);
             if (live[id]) {
                 fprintf(file, "remove %u\n", id);
                 live[id] = false;
             } else if (rising) {
-                uint32_t width = 4 + random_below(&random, 32);
-                fprintf(file, "add %u %u %u\n", id, width, 4 + random_below(&random, 32));
+                uint32_t width = 4 + rng_below(&random, 32);
+                fprintf(file, "add %u %u %u\n", id, width, 4 + rng_below(&random, 32));
                 live[id] = true;
             }
         }

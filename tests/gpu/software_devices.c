@@ -1,6 +1,6 @@
 /* The CPU back end and the strict mock. They draw a frame only as it finishes, so a region that is
  * reused under a frame in flight shows. */
-#include "host.h"
+#include "device.h"
 #include "support/mock_gpu.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@ typedef struct software_frame {
 } software_frame;
 
 static struct {
-    host_options options;
+    device_options options;
     ag_cpu *cpu;
     ag_backend cpu_seam;
     mock_gpu *mock;
@@ -92,7 +92,7 @@ static uint32_t take_hazards(void)
 
 /* ---- The CPU ---- */
 
-static const ag_backend *open_cpu(const host_options *options)
+static const ag_backend *open_cpu(const device_options *options)
 {
     self.options = *options;
     if (ag_cpu_create(options->allocator, &self.cpu) != AG_OK)
@@ -112,7 +112,7 @@ static ag_status recover_cpu(ag_atlas *atlas)
     return ag_atlas_recover(atlas, &self.cpu_seam);
 }
 
-const host cpu_host = {
+const test_device cpu_device = {
     .name = "cpu",
     .start = start,
     .stop = stop,
@@ -128,7 +128,7 @@ const host cpu_host = {
 
 /* ---- The mock ---- */
 
-static const ag_backend *open_mock(const host_options *options)
+static const ag_backend *open_mock(const device_options *options)
 {
     self.options = *options;
     self.mock = mock_create(&(mock_desc){.copy_mode = options->copy_mode, .on_drain = MOCK_ORDER});
@@ -183,7 +183,7 @@ static ag_status recover_mock(ag_atlas *atlas)
     return ag_atlas_recover(atlas, mock_seam(self.mock));
 }
 
-const host mock_host = {
+const test_device mock_device = {
     .name = "mock",
     .has_fences = true,
     .start = start,

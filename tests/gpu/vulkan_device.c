@@ -1,5 +1,5 @@
 /* Each frame is submitted at once, but waits on a timeline that the CPU signals to finish it. */
-#include "vulkan_host.h"
+#include "vulkan_device.h"
 
 #include <stdatomic.h>
 
@@ -191,7 +191,7 @@ static void destroy_page(void *user, VkImage image, void *allocation)
     free(allocation);
 }
 
-static const ag_backend *open_helper(const host_options *options)
+static const ag_backend *open_helper(const device_options *options)
 {
     vk.faults = (vulkan_faults){0};
     vk.desc = (ag_vulkan_desc){
@@ -283,7 +283,7 @@ static uint32_t take_complaints(void)
     return atomic_exchange(&self.complaints, 0);
 }
 
-const host vulkan_host = {
+const test_device vulkan_device = {
     .name = "vulkan",
     .is_gpu = true,
     .has_fences = true,
@@ -299,5 +299,4 @@ const host vulkan_host = {
     .recover = recover,
     .skip_copies = skip_copies,
     .take_complaints = take_complaints,
-    .run_own_tests = run_vulkan_tests,
 };

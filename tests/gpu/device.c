@@ -1,0 +1,18 @@
+#include "device.h"
+
+const test_device *find_device(const char *name)
+{
+    static const test_device *const devices[] = {
+        &cpu_device,    &mock_device,
+#ifdef WITH_VULKAN
+        &vulkan_device,
+#endif
+#ifdef WITH_GL
+        &gl_device,     &gles_device,
+#endif
+    };
+    for (size_t i = 0; i < sizeof devices / sizeof *devices; i++)
+        if (strcmp(devices[i]->name, name) == 0)
+            return devices[i];
+    return NULL;
+}
