@@ -26,7 +26,8 @@ def renew(docs: Path, results: Results) -> None:
         raise ValueError(f"the docs need a full run, and this one {lack}")
     check_complete(results)
     blocks = {table.benchmark: table.draw(results) for table in TABLES}
-    blocks["targets"] = f"On {results.hardware()}:\n\n{target_table(results)}"
+    blocks["machine"] = f"The figures on this page are from one run on {results.hardware()}."
+    blocks["targets"] = target_table(results)
 
     def fill(block: re.Match[str]) -> str:
         opening, name, old, closing = block.groups()

@@ -59,9 +59,10 @@ def over_shelf(what: str, subject: str, cases: list[str], results: Results) -> f
 
 
 def most_pages_over(rival: str, results: Results) -> float:
-    cases = {*OWN_TRACES, *(f"{name} at 1024" for name in OWN_TRACES),
-             *(row["case"] for row in results.rows("frame pages"))}
-    return max(ratio("frame pages", case, "no threads", [rival], results) for case in cases)
+    runs = {(name + size, "no threads") for name in OWN_TRACES for size in ("", " at 1024")}
+    runs |= {(row["case"], row["subject"]) for row in results.rows("frame pages")
+             if row["subject"] in ("no threads", "threads")}
+    return max(ratio("frame pages", case, subject, [rival], results) for case, subject in runs)
 
 
 def frame_targets(results: Results) -> Iterator[Target]:
