@@ -10,6 +10,6 @@ typedef struct readers readers;
 
 readers *readers_start(subject *const *subjects, size_t count);
 /* Returns how many threads there have been. */
-uint64_t readers_stop(readers *all_readers);
+uint64_t readers_stop(readers *everyone);
 
 #endif

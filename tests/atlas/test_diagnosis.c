@@ -54,7 +54,7 @@ HOST_TEST(poison_paints_a_region_once_no_frame_draws_it)
     }
 }
 
-HOST_TEST(poison_never_lands_on_the_next_tenant, .gpu.on_drain = MOCK_HOLD)
+HOST_TEST(poison_never_lands_on_the_next_sprite_there, .gpu.on_drain = MOCK_HOLD)
 {
     HOST_START(h, .flags = AG_ATLAS_POISON, .page_width = 64);
     ag_sprite sprites[24] = {{0}};

@@ -52,7 +52,7 @@ HOST_TEST(a_group_of_removes_does_not_wait_for_room)
     assert_status(host_outcome(h, waiting.serial), AG_SUPERSEDED);
 }
 
-HOST_TEST(a_new_sprite_does_not_wait_behind_its_slots_last_tenant)
+HOST_TEST(a_new_sprite_does_not_wait_behind_the_last_one_in_its_slot)
 {
     host_start_tiny(h, 0);
     host_show(h, 48, 48);

@@ -8,9 +8,9 @@ HOST_TEST(space_that_only_a_holder_keeps_is_refused_or_awaited_as_asked, .cpu = 
           .threads = true)
 {
     HOST_START(h, .page_width = SIDE + 2, .max_pages = 1);
-    ag_sprite tenant = host_show_square(h, SIDE, 1), next = {0};
+    ag_sprite occupant = host_show_square(h, SIDE, 1), next = {0};
     const ag_snapshot *held = ag_snapshot_acquire(h->mapping);
-    REQUIRE_OK(ag_atlas_remove(h->atlas, tenant, NULL));
+    REQUIRE_OK(ag_atlas_remove(h->atlas, occupant, NULL));
     REQUIRE_OK(host_flush(h));
 
     ag_serial serial;
@@ -22,7 +22,7 @@ HOST_TEST(space_that_only_a_holder_keeps_is_refused_or_awaited_as_asked, .cpu = 
     REQUIRE_STATUS(host_flush(h), AG_PENDING);
     uint32_t both = AG_WAITING_FOR_HOLDERS | AG_WAITING_FOR_ROOM;
     REQUIRE_EQUAL(host_stats(h).waiting_for & both, both);
-    REQUIRE(host_draws(h, held, tenant, 1));
+    REQUIRE(host_draws(h, held, occupant, 1));
 
     usleep(1200000);           /* only so that an owner that would give up looking has done so */
     ag_snapshot_release(held); /* which wakes nobody */
@@ -81,7 +81,7 @@ HOST_TEST(growing_page_does_not_shrink_while_a_change_waits_for_room, .cpu = tru
 HOST_TEST(group_that_can_never_fit_waits_without_churn_and_fails_once_alone)
 {
     HOST_START(h, .page_width = 14, .max_pages = 2);
-    ag_sprite tenant = host_show_square(h, SIDE, 0);
+    ag_sprite occupant = host_show_square(h, SIDE, 0);
     /* Their area fits the cap, but each needs a page. */
     ag_change group[] = {{{0}, &waiter}, {{0}, &waiter}, {{0}, &waiter}};
     ag_serial serial;
@@ -92,7 +92,7 @@ HOST_TEST(group_that_can_never_fit_waits_without_churn_and_fails_once_alone)
     }
     REQUIRE_EQUAL(mock_get_stats(h->mock).pages_created, 2);
 
-    REQUIRE_OK(ag_atlas_remove(h->atlas, tenant, NULL));
+    REQUIRE_OK(ag_atlas_remove(h->atlas, occupant, NULL));
     REQUIRE_STATUS(ag_atlas_wait(h->atlas, serial, AG_FOREVER), AG_FULL);
     REQUIRE_EQUAL(host_stats(h).pages, 0);
 }

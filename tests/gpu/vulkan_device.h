@@ -1,4 +1,4 @@
-/* What the tests of Vulkan alone see of their host. */
+/* What the tests of Vulkan alone see of their device. */
 #ifndef AG_TESTS_GPU_VULKAN_DEVICE_H
 #define AG_TESTS_GPU_VULKAN_DEVICE_H
 

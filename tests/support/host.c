@@ -34,7 +34,8 @@ void host_prepare(host *h, ag_atlas_desc desc)
 {
     host_stop(h);
     counting_allocator_init(&h->allocator);
-    h->event_count = h->frame_count = h->trace[0] = 0;
+    h->event_count = h->frame_count = 0;
+    h->trace[0] = '\0';
     desc.struct_size = sizeof desc;
     desc.flags |= h->options.threads ? 0 : AG_ATLAS_NO_THREADS;
     if (!desc.allocator && !h->options.plain_allocator)
@@ -77,12 +78,6 @@ void host_start_tiny(host *h, uint32_t flags)
     HOST_START(h, .flags = flags | AG_ATLAS_NO_GUTTER, .page_width = 64, .max_pages = 1);
 }
 
-static void require_no_hazard(const host *h)
-{
-    if (h->mock)
-        REQUIRE_THAT(!*mock_first_hazard(h->mock), "%s", mock_first_hazard(h->mock));
-}
-
 void host_stop(host *h)
 {
     host_release_frames(h);
@@ -95,18 +90,21 @@ void host_stop(host *h)
     }
     REQUIRE_OK(ag_atlas_destroy(h->atlas));
     REQUIRE_OK(ag_cpu_destroy(h->cpu));
-    require_no_hazard(h);
+    char hazard[256];
+    snprintf(hazard, sizeof hazard, "%s", h->mock ? mock_first_hazard(h->mock) : "");
     mock_destroy(h->mock);
     h->atlas = NULL;
     h->cpu = NULL;
     h->mock = NULL;
+    REQUIRE_THAT(!*hazard, "%s", hazard);
     REQUIRE_THAT(!h->images_lent, "pixels were not released exactly once");
     REQUIRE(counting_allocator_is_clean(&h->allocator));
 }
 
 void host_validate(const host *h)
 {
-    require_no_hazard(h);
+    if (h->mock)
+        REQUIRE_THAT(!*mock_first_hazard(h->mock), "%s", mock_first_hazard(h->mock));
     host_stats(h);
 }
 

@@ -108,7 +108,7 @@ mock_stats mock_get_stats(mock_gpu *mock);
 const char *mock_first_hazard(mock_gpu *mock);
 
 /* ---- For threads of the caller's that stand for workers or a GPU ----
- * The lock covers only the books. Texels are written and read, and reports made, without it, so
+ * The lock covers only its records. Texels are written and read, and reports made, without it, so
  * that it hides none of their races from ThreadSanitizer. */
 
 bool mock_take_one(mock_gpu *mock, mock_batch *batch);

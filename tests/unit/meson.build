@@ -3,6 +3,7 @@ topics = [
   'crew',
   'drafts',
   'handles',
+  'harness',
   'key_costs',
   'key_races',
   'key_table',
@@ -16,7 +17,7 @@ topics = [
   'uses',
 ]
 
-sources = ['cache_rig.c', 'written_region.c']
+sources = ['cache_fixture.c', 'written_region.c']
 foreach topic : topics
   sources += 'test_@0@.c'.format(topic)
 endforeach

@@ -1,5 +1,5 @@
 /* Which slot and generation a handle gets. */
-#include "cache_rig.h"
+#include "cache_fixture.h"
 #include "support/rng.h"
 
 static ag_sprite make(ag_handles *handles)

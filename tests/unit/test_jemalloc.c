@@ -59,10 +59,8 @@ TEST(an_arena_is_busy_until_what_any_thread_took_is_back)
     ag_jemalloc *arena;
     assert_status(ag_jemalloc_create(NULL), AG_BAD_ARGUMENT);
     assert_ok(ag_jemalloc_create(&arena));
-    pthread_t thread;
     void *gate;
-    assert_int_equal(pthread_create(&thread, NULL, create_gate, arena), 0);
-    assert_int_equal(pthread_join(thread, &gate), 0);
+    assert_int_equal(pthread_join(start_thread(create_gate, arena), &gate), 0);
     assert_status(ag_jemalloc_destroy(arena), AG_BUSY);
     assert_ok(ag_gate_destroy(gate));
     assert_ok(ag_jemalloc_destroy(arena));

@@ -1,9 +1,9 @@
 /* The work in each call to the table of keys, and the memory that it takes and gives back. */
-#include "cache_rig.h"
+#include "cache_fixture.h"
 
 enum { MANY = 300000 / SLOWDOWN };
 
-static ag_sprite *add_many(cache_rig *c, size_t count, size_t size)
+static ag_sprite *add_many(cache_fixture *c, size_t count, size_t size)
 {
     ag_sprite *sprites = must_allocate(count, sizeof *sprites);
     for (size_t at = 0; at < count; at++)
@@ -11,7 +11,7 @@ static ag_sprite *add_many(cache_rig *c, size_t count, size_t size)
     return sprites;
 }
 
-static void fill_and_empty(cache_rig *c, size_t count, size_t size)
+static void fill_and_empty(cache_fixture *c, size_t count, size_t size)
 {
     ag_sprite *sprites = add_many(c, count, size);
     for (size_t at = 0; at < count; at++)
@@ -47,7 +47,7 @@ CACHE_TEST(an_add_does_and_allocates_little_at_any_size)
 
 CACHE_TEST(a_short_key_takes_37_bytes_and_its_handle_and_use_13)
 {
-    cache_rig *keyless = cache_create();
+    cache_fixture *keyless = cache_create();
     for (size_t count = 1; count <= 70000; count++) {
         cache_add(c, count, AG_SHORT_KEY_BYTES);
         cache_add(keyless, 0, 0);
@@ -91,7 +91,7 @@ CACHE_TEST(a_reserve_follows_its_group_and_inserts_need_no_more)
     free(sprites);
 }
 
-static size_t trim_to_the_end(cache_rig *c, size_t most_frees)
+static size_t trim_to_the_end(cache_fixture *c, size_t most_frees)
 {
     size_t slices = 0;
     for (bool more = true; more; slices++) {

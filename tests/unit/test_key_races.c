@@ -1,10 +1,10 @@
 /* Finds on other threads, while the table splits, merges, reuses entries and frees its chunks. */
-#include "cache_rig.h"
+#include "cache_fixture.h"
 
 enum { STEADY = 24, PASSING = 72, FILLERS = AG_USES_KEPT + 600, READERS = 2 };
 
 typedef struct race {
-    cache_rig *c;
+    cache_fixture *c;
     uint64_t numbers[STEADY + PASSING];
     ag_sprite steady[STEADY];
     _Atomic(uint64_t) last_filler;
@@ -47,7 +47,7 @@ static void *read_until_over(void *argument)
     return NULL;
 }
 
-static void shrink_with_real_grace_periods(cache_rig *c)
+static void shrink_with_real_grace_periods(cache_fixture *c)
 {
     while (cache_trim(c)) {
         uint64_t stamp = ag_grace_newest(&c->keys.grace);

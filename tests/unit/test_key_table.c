@@ -1,8 +1,8 @@
 /* What the table of keys finds. */
-#include "cache_rig.h"
+#include "cache_fixture.h"
 #include "support/rng.h"
 
-static ag_sprite add_bytes(cache_rig *c, const void *bytes, size_t size)
+static ag_sprite add_bytes(cache_fixture *c, const void *bytes, size_t size)
 {
     ag_key key;
     ag_sprite sprite = cache_add(c, 0, 0), found;
@@ -35,7 +35,7 @@ CACHE_TEST(keys_that_differ_in_one_byte_or_only_in_size_are_told_apart)
     }
 }
 
-static void expect_newest_alive(cache_rig *c, size_t size)
+static void expect_newest_alive(cache_fixture *c, size_t size)
 {
     ag_sprite older = cache_add(c, 7, size);
     ag_uses_set_flag(&c->uses, older, AG_USE_LEAVING, true);
@@ -104,7 +104,7 @@ TEST(an_add_loses_nothing_when_any_allocation_fails)
 {
     enum { KEYS = 600 };
     for (size_t nth = 1, failed = 1; failed; nth++) {
-        cache_rig *c = cache_create();
+        cache_fixture *c = cache_create();
         ag_sprite sprites[KEYS];
         counting_allocator_fail_nth(&c->allocator, nth);
         failed = 0;

@@ -96,7 +96,7 @@ static void check_snapshot_of(uint32_t sprites, uint32_t empty_slots)
 TEST(batches_of_every_length_answer_exactly_at_every_size_of_tree)
 {
     const uint32_t sizes[] = {0, 1, AG_LEAF_SLOTS + 1, AG_BRANCH_SLOTS, AG_BRANCH_SLOTS + 1};
-    for (size_t at = 0; at < sizeof sizes / sizeof *sizes; at++)
+    for (size_t at = 0; at < COUNT_OF(sizes); at++)
         check_snapshot_of(sizes[at], 0);
     check_snapshot_of(ASKED, 1 << 18); /* large enough to prefetch further ahead */
 }

@@ -1,13 +1,13 @@
 /* Ages that must not wrap, and the words that a trim must keep. */
-#include "cache_rig.h"
+#include "cache_fixture.h"
 
-static uint32_t age_of(cache_rig *c, ag_sprite sprite)
+static uint32_t age_of(cache_fixture *c, ag_sprite sprite)
 {
     return ag_use_age(ag_uses_read(&c->uses, sprite), c->uses.frame);
 }
 
 /* As 2^24 ticks, but skips those that would look at a slot that does not exist. */
-static void tick_a_lap(cache_rig *c)
+static void tick_a_lap(cache_fixture *c)
 {
     for (uint64_t end = c->uses.frame + AG_MAX_SPRITES; c->uses.frame < end;) {
         uint64_t slot = (c->uses.frame + 1) % AG_MAX_SPRITES, skipped = AG_MAX_SPRITES - slot;

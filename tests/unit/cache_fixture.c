@@ -1,12 +1,12 @@
-#include "cache_rig.h"
+#include "cache_fixture.h"
 
 typedef struct key_bytes {
     uint64_t words[LONG / sizeof(uint64_t)];
 } key_bytes;
 
-cache_rig *cache_create(void)
+cache_fixture *cache_create(void)
 {
-    cache_rig *c = must_allocate(1, sizeof *c);
+    cache_fixture *c = must_allocate(1, sizeof *c);
     counting_allocator_init(&c->allocator);
     REQUIRE_OK(ag_heap_init(&c->heap, &c->allocator.hooks));
     ag_handles_init(&c->handles, &c->heap);
@@ -15,7 +15,7 @@ cache_rig *cache_create(void)
     return c;
 }
 
-void cache_destroy(cache_rig *c)
+void cache_destroy(cache_fixture *c)
 {
     cache_validate(c);
     ag_keys_release(&c->keys);
@@ -30,14 +30,14 @@ void require_valid(const char *fault)
     REQUIRE_THAT(!fault, "%s", fault);
 }
 
-void cache_validate(const cache_rig *c)
+void cache_validate(const cache_fixture *c)
 {
     require_valid(ag_handles_validate(&c->handles));
     require_valid(ag_uses_validate(&c->uses));
     require_valid(ag_keys_validate(&c->keys));
 }
 
-ag_sprite cache_try_add(cache_rig *c, uint64_t number, size_t size)
+ag_sprite cache_try_add(cache_fixture *c, uint64_t number, size_t size)
 {
     ag_key key;
     ag_sprite sprite = {0};
@@ -56,27 +56,27 @@ ag_sprite cache_try_add(cache_rig *c, uint64_t number, size_t size)
     return sprite;
 }
 
-ag_sprite cache_add(cache_rig *c, uint64_t number, size_t size)
+ag_sprite cache_add(cache_fixture *c, uint64_t number, size_t size)
 {
     ag_sprite sprite = cache_try_add(c, number, size);
     REQUIRE(sprite.bits);
     return sprite;
 }
 
-void cache_end(cache_rig *c, ag_sprite sprite)
+void cache_end(cache_fixture *c, ag_sprite sprite)
 {
     ag_uses_set_flag(&c->uses, sprite, AG_USE_LEAVING, true);
     ag_handles_kill(&c->handles, sprite);
     ag_handles_recycle(&c->handles, sprite);
 }
 
-void cache_remove(cache_rig *c, ag_sprite sprite)
+void cache_remove(cache_fixture *c, ag_sprite sprite)
 {
     cache_end(c, sprite);
     ag_keys_forget(&c->keys, sprite);
 }
 
-uint64_t cache_find(cache_rig *c, uint64_t number, size_t size)
+uint64_t cache_find(cache_fixture *c, uint64_t number, size_t size)
 {
     ag_sprite sprite;
     uint64_t serial;
@@ -86,12 +86,12 @@ uint64_t cache_find(cache_rig *c, uint64_t number, size_t size)
     return sprite.bits;
 }
 
-void cache_pass_grace(cache_rig *c)
+void cache_pass_grace(cache_fixture *c)
 {
     ag_grace_pass(&c->keys.grace, ag_grace_newest(&c->keys.grace));
 }
 
-bool cache_trim(cache_rig *c)
+bool cache_trim(cache_fixture *c)
 {
     bool more_keys = ag_keys_trim(&c->keys);
     return ag_keys_trim_uses(&c->keys, &c->uses, &c->handles) || more_keys;
