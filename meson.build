@@ -47,7 +47,9 @@ if cmocka_dep.found() or wanted['examples'].allowed()
   # The GPU tests draw with the examples' renderers.
   subdir('docs/examples/gpu/renderers')
 endif
-subdir('tests/support')
+if cmocka_dep.found() or wanted['benchmarks'].allowed()
+  subdir('tests/support')
+endif
 if cmocka_dep.found()
   subdir('tests')
   subdir('stress')

@@ -24,7 +24,6 @@ test_support_dep = declare_dependency(
     include_directories: support_includes,
     implicit_include_directories: false,
     dependencies: core_deps,
-    build_by_default: false,
   ),
   include_directories: support_includes,
   dependencies: [threads_dep, math_dep],
