@@ -5,7 +5,10 @@ xxhash_headers = dependency('libxxhash').partial_dependency(compile_args: true, 
 core_sources = []
 core_deps = [urcu_dep, ck_dep, xxhash_headers, threads_dep, math_dep]
 subdir('platform')
-foreach folder : ['base', 'sync', 'mapping', 'gate', 'layout', 'pixels', 'cache', 'trace', 'service']
+foreach folder : [
+  'base', 'sync', 'mapping', 'gate', 'layout', 'pixels', 'cache', 'trace',
+  'settings', 'outbox', 'requests', 'space', 'jobs', 'upkeep', 'pump', 'api',
+]
   subdir(folder)
 endforeach
 subdir('backend/cpu')

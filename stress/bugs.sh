@@ -119,12 +119,13 @@ evict_a_sprite_in_the_frame_that_touched_it() {
 }
 
 forget_to_wake_the_owner_for_a_report() {
-    replace src/service/outbox.c 'ag_summon_owner(atlas);
-    if (report == AG_REPORT_CANCELLED)' 'if (report == AG_REPORT_CANCELLED)'
+    replace src/api/seam.c 'follow_up(atlas, effect);' \
+        'if (effect == AG_REPORT_QUEUED_AGAIN) follow_up(atlas, effect);'
     stress_hangs workers
 }
 
 forget_to_wake_the_host_for_a_batch() {
-    replace src/service/outbox.c 'ag_wake_host(atlas);' '(void)atlas;'
+    replace src/api/waking.c 'outbox.concurrent)
+        ag_wake_host(atlas);' 'outbox.concurrent) (void)atlas;'
     stress_hangs gpu
 }

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from library_units import compile_all, library_units
 
-EXEMPT_FOR_NOW = ("service", "layout")
+EXEMPT_FOR_NOW = ("layout",)
 
 # These only compute. The last two come from the compiler.
 PURE = re.compile(

@@ -1,74 +1,89 @@
 #include "cache/victims.h"
 
-static void sift_down(ag_victims *victims, size_t at)
+#include "base/geometry.h"
+#include "sync/rcu.h"
+
+/* Of one slice. */
+enum { LEAST_SLOTS = 4096, SLOTS_A_VICTIM = 8, TRIES_A_VICTIM = 2 };
+
+static uint64_t *entry_at(const ag_victims *victims, uint32_t index)
 {
-    uint64_t *heap = victims->heap, entry = heap[at];
-    for (size_t child; (child = 2 * at + 1) < victims->count; at = child) {
-        if (child + 1 < victims->count && heap[child + 1] > heap[child])
+    return ag_chunks_at(&victims->heap, index, sizeof(uint64_t));
+}
+
+static void push(ag_victims *victims, uint64_t entry)
+{
+    uint32_t at = victims->count++;
+    for (; at && *entry_at(victims, (at - 1) / 2) < entry; at = (at - 1) / 2)
+        *entry_at(victims, at) = *entry_at(victims, (at - 1) / 2);
+    *entry_at(victims, at) = entry;
+}
+
+static uint64_t pop(ag_victims *victims)
+{
+    uint64_t oldest = *entry_at(victims, 0), last = *entry_at(victims, --victims->count);
+    uint32_t at = 0;
+    for (uint32_t child; (child = 2 * at + 1) < victims->count; at = child) {
+        if (child + 1 < victims->count && *entry_at(victims, child + 1) > *entry_at(victims, child))
             child++;
-        if (heap[child] <= entry)
+        if (*entry_at(victims, child) <= last)
             break;
-        heap[at] = heap[child];
+        *entry_at(victims, at) = *entry_at(victims, child);
     }
-    heap[at] = entry;
+    *entry_at(victims, at) = last;
+    return oldest;
 }
 
-static void scan(ag_victims *victims, ag_heap *heap, const ag_uses *uses, uint64_t frame,
-                 uint32_t least_age)
+static void scan(ag_victims *victims, ag_heap *heap, const ag_uses *uses, size_t slots)
 {
-    victims->scan_frame = frame;
-    victims->scan_age = least_age;
-    for (uint32_t slot = 0, slots = ag_uses_slot_count(uses); slot < slots; slot++) {
+    uint32_t all = ag_uses_slot_count(uses),
+             end = (uint32_t)AG_MIN(victims->next_slot + slots, all);
+    /* Outside the section, since the host's allocator may be slow. */
+    if (!ag_chunks_reserve(&victims->heap, heap, victims->count + (uint32_t)AG_MIN(slots, all),
+                           sizeof(uint64_t)))
+        return;
+    ag_rcu_enter();
+    for (uint32_t slot = victims->next_slot; slot < end; slot++) {
         ag_sprite sprite;
-        ag_use use = ag_uses_read_slot(uses, slot, &sprite);
-        uint64_t age = ag_use_age(use, frame);
-        if (!ag_use_may_be_evicted(use) || age < least_age)
-            continue;
-        if (!AG_GROW(heap, victims->heap, victims->capacity, victims->count + 1)) {
-            ag_victims_start_over(victims);
-            return;
-        }
-        victims->heap[victims->count++] = age << AG_SLOT_BITS | slot;
+        ag_use use = ag_uses_read_slot_in_section(uses, slot, &sprite);
+        uint64_t age = ag_use_age(use, victims->scan_frame);
+        if (ag_use_may_be_evicted(use) && age)
+            push(victims, age << AG_SLOT_BITS | slot);
     }
-    for (size_t at = victims->count / 2; at-- > 0;)
-        sift_down(victims, at);
+    ag_rcu_leave();
+    victims->next_slot = end < all ? end : 0;
 }
 
-static ag_use pop_unused(ag_victims *victims, const ag_uses *uses, uint64_t frame,
-                         uint32_t least_age, ag_sprite *sprite)
+static size_t take_oldest(ag_victims *victims, const ag_uses *uses, ag_victim *found, size_t wanted)
 {
-    while (victims->count) {
-        uint64_t oldest = victims->heap[0], age = oldest >> AG_SLOT_BITS;
-        if (age + (frame - victims->scan_frame) < least_age)
-            break;
-        victims->heap[0] = victims->heap[--victims->count];
-        sift_down(victims, 0);
-        ag_use use = ag_uses_read_slot(uses, oldest % AG_MAX_SPRITES, sprite);
-        if (ag_use_may_be_evicted(use) && ag_use_age(use, victims->scan_frame) == age)
-            return use;
+    size_t count = 0;
+    for (size_t tries = TRIES_A_VICTIM * wanted; tries && victims->count && count < wanted;
+         tries--) {
+        uint64_t oldest = pop(victims);
+        ag_victim *next = &found[count];
+        next->use = ag_uses_read_slot(uses, oldest % AG_MAX_SPRITES, &next->sprite);
+        count += ag_use_may_be_evicted(next->use) &&
+                 ag_use_age(next->use, victims->scan_frame) == oldest >> AG_SLOT_BITS;
     }
-    return 0;
+    return count;
 }
 
-ag_use ag_victims_next(ag_victims *victims, ag_heap *heap, const ag_uses *uses, uint64_t frame,
-                       uint32_t least_age, ag_sprite *sprite)
+size_t ag_victims_find(ag_victims *victims, ag_heap *heap, const ag_uses *uses, uint64_t frame,
+                       ag_victim *found, size_t wanted)
 {
-    ag_use use = pop_unused(victims, uses, frame, least_age, sprite);
-    bool scanned =
-        victims->scan_frame == frame && victims->scan_age && victims->scan_age <= least_age;
-    if (use || victims->count || scanned)
-        return use;
-    scan(victims, heap, uses, frame, least_age);
-    return pop_unused(victims, uses, frame, least_age, sprite);
-}
-
-void ag_victims_start_over(ag_victims *victims)
-{
-    victims->count = 0;
-    victims->scan_age = 0;
+    if (!victims->next_slot) {
+        size_t count = take_oldest(victims, uses, found, wanted);
+        if (count)
+            return count;
+        /* Where so many have been used again, a scan is the quicker way to the rest. */
+        victims->count = 0;
+        victims->scan_frame = frame;
+    }
+    scan(victims, heap, uses, LEAST_SLOTS + SLOTS_A_VICTIM * wanted);
+    return victims->next_slot ? 0 : take_oldest(victims, uses, found, wanted);
 }
 
 void ag_victims_release(ag_victims *victims, ag_heap *heap)
 {
-    ag_free(heap, victims->heap, victims->capacity * sizeof *victims->heap);
+    ag_chunks_release(&victims->heap, heap, sizeof(uint64_t));
 }

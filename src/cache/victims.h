@@ -1,27 +1,32 @@
-/* Choosing what to evict: the evictable sprites, least recently used first.
+/* Choosing what to evict: the evictable sprites, least recently used first, a slice at a time.
  *
- * Readers keep no list in order. One scan puts the candidates in a heap, which serves until it is
- * empty: a use only makes a sprite younger than all that are in it, so skipping those that were
+ * Readers keep no list in order. One scan puts the candidates in a heap, which then serves until it
+ * is empty: a use only makes a sprite younger than all that are in it, so skipping those that were
  * used since the scan leaves the exact order. */
 #ifndef AG_CACHE_VICTIMS_H
 #define AG_CACHE_VICTIMS_H
 
+#include "base/chunks.h"
 #include "cache/uses.h"
+
+/* A sprite, and the word to claim it with. */
+typedef struct ag_victim {
+    ag_sprite sprite;
+    ag_use use;
+} ag_victim;
 
 /* All zeros to start with. */
 typedef struct ag_victims {
-    uint64_t *heap; /* age at the scan, above the slot */
-    size_t count, capacity;
+    ag_chunks heap; /* of ages as the scan began, each above its slot */
+    uint32_t count;
+    uint32_t next_slot; /* of the scan; 0 if none is under way */
     uint64_t scan_frame;
-    uint32_t scan_age; /* the least that the scan took; 0 if it is worth repeating */
 } ag_victims;
 
-/* Takes the oldest sprite that has not been used for `least_age` frames, which is at least 1, and
- * gives its word to claim it with. 0 if there is none, or no memory to look. */
-ag_use ag_victims_next(ag_victims *victims, ag_heap *heap, const ag_uses *uses, uint64_t frame,
-                       uint32_t least_age, ag_sprite *sprite);
-/* Some that were taken have been spared. */
-void ag_victims_start_over(ag_victims *victims);
+/* Writes up to `wanted` sprites that were not used in `frame`, oldest first, and returns how many.
+ * The work follows `wanted`, so with many sprites the first calls find none. */
+size_t ag_victims_find(ag_victims *victims, ag_heap *heap, const ag_uses *uses, uint64_t frame,
+                       ag_victim *found, size_t wanted);
 void ag_victims_release(ag_victims *victims, ag_heap *heap);
 
 #endif

@@ -45,9 +45,9 @@ ag_gate_areas ag_gate_get_areas(const ag_gate *gate)
                                area[AG_REGION_RETURNED]};
 }
 
-uint32_t ag_gate_visible_sprites(const ag_gate *gate)
+uint32_t ag_gate_live_regions(const ag_gate *gate)
 {
-    return gate->visible_sprites;
+    return gate->live_regions;
 }
 
 void ag_gate_discard_page(ag_gate *gate, uint32_t page_id)

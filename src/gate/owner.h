@@ -34,7 +34,8 @@ typedef struct ag_gate_areas {
 } ag_gate_areas;
 
 ag_gate_areas ag_gate_get_areas(const ag_gate *gate);
-uint32_t ag_gate_visible_sprites(const ag_gate *gate);
+/* One for each visible sprite that has area. */
+uint32_t ag_gate_live_regions(const ag_gate *gate);
 
 /* As ag_gate_take_freed(), but it looks at no more than `*allowance` dead snapshots, nodes and
  * regions, and takes what it used off. The next call goes on from there. */

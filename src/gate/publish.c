@@ -71,6 +71,7 @@ static void change_region(ag_gate *gate, const ag_line *line, ag_snapshot *last)
         old->next = last->dead_regions;
         last->dead_regions = slot->region;
     }
+    gate->live_regions += (uint32_t)(line->destination != 0) - (slot->region != 0);
     *slot = (ag_gate_slot){.region = line->destination};
     if (slot->region) {
         ag_region *shown = ag_region_at(&gate->regions, slot->region);

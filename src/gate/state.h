@@ -31,7 +31,7 @@ struct ag_gate {
     ag_tickets tickets;
     ag_gate_draft ahead;
     ag_region_watcher watcher;
-    uint32_t visible_sprites, pending_tickets;
+    uint32_t visible_sprites, live_regions, pending_tickets;
     uint64_t committed_generation;
     bool collection_cut_short;
     uint64_t epoch_at_trim; /* the newest when ag_gate_trim() was last called */

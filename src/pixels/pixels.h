@@ -27,8 +27,7 @@ typedef struct ag_upload {
     bool clear_gutter;
     bool rotated;           /* set when it is placed */
     bool poison;            /* it has no image: the whole region is painted */
-    ag_pixel_level *levels; /* at the start of `storage_bytes` of its own; NULL without area */
-    size_t storage_bytes;
+    ag_pixel_level *levels; /* at the start of its storage; NULL without area */
 } ag_upload;
 
 /* The arguments are valid. */
@@ -46,10 +45,10 @@ size_t ag_region_bytes(const ag_pixel_rules *rules, ag_rect region);
 
 /* NULL if the desc's pixels, strides and mips can be used, or else what is wrong with them. */
 const char *ag_upload_problem(const ag_pixel_rules *rules, const ag_sprite_desc *desc);
-/* Copies or borrows the pixels of a desc without a problem, and generates missing levels. */
-ag_status ag_upload_init(ag_upload *upload, ag_heap *heap, const ag_pixel_rules *rules,
-                         const ag_sprite_desc *desc);
-/* Does nothing to an upload that is all zeros, or that has been released. */
-void ag_upload_release(ag_upload *upload, ag_heap *heap);
+/* What an upload keeps of a desc without a problem. The next upload's storage may follow it. */
+uint64_t ag_upload_storage_bytes(const ag_pixel_rules *rules, const ag_sprite_desc *desc);
+/* Copies or borrows the desc's pixels, and generates missing levels. False if memory ran out. */
+bool ag_upload_init(ag_upload *upload, void *storage, ag_heap *heap, const ag_pixel_rules *rules,
+                    const ag_sprite_desc *desc);
 
 #endif

@@ -4,6 +4,7 @@
 #include "pixels/pixels.h"
 #include "platform/compiler.h"
 
+#include <stdalign.h>
 #include <string.h>
 
 static size_t row_bytes(const ag_pixel_rules *rules, const ag_pixel_level *level)
@@ -72,51 +73,54 @@ static void copy_level(const ag_pixel_rules *rules, const ag_pixel_level *level,
             memcpy(to + y * bytes, level->pixels + (ptrdiff_t)y * level->stride, bytes);
 }
 
-ag_status ag_upload_init(ag_upload *upload, ag_heap *heap, const ag_pixel_rules *rules,
-                         const ag_sprite_desc *desc)
+static ag_pixel_level level_of(const ag_pixel_rules *rules, const ag_sprite_desc *desc,
+                               uint32_t index)
+{
+    return index < given_levels(rules, desc) ? given_level(rules, desc, index)
+                                             : generated_level(desc, index);
+}
+
+static uint32_t borrowed_levels(const ag_pixel_rules *rules, const ag_sprite_desc *desc)
+{
+    return desc->flags & AG_SPRITE_BORROW_PIXELS ? given_levels(rules, desc) : 0;
+}
+
+uint64_t ag_upload_storage_bytes(const ag_pixel_rules *rules, const ag_sprite_desc *desc)
+{
+    if (!desc->width || !desc->height)
+        return 0;
+    uint64_t bytes = rules->levels * sizeof(ag_pixel_level);
+    for (uint32_t i = borrowed_levels(rules, desc); i < rules->levels; i++) {
+        ag_pixel_level level = level_of(rules, desc, i);
+        bytes += (uint64_t)row_bytes(rules, &level) * row_count(rules, &level);
+    }
+    return (bytes + alignof(ag_pixel_level) - 1) / alignof(ag_pixel_level) *
+           alignof(ag_pixel_level);
+}
+
+bool ag_upload_init(ag_upload *upload, void *storage, ag_heap *heap, const ag_pixel_rules *rules,
+                    const ag_sprite_desc *desc)
 {
     *upload = (ag_upload){.rules = rules,
                           .width = desc->width,
                           .height = desc->height,
                           .clear_gutter = desc->flags & AG_SPRITE_CLEAR_GUTTER};
     if (!desc->width || !desc->height)
-        return AG_OK;
-
-    uint32_t count = rules->levels, given = given_levels(rules, desc);
-    uint32_t borrowed = desc->flags & AG_SPRITE_BORROW_PIXELS ? given : 0;
-    ag_pixel_level levels[AG_MAX_LEVELS];
-    uint64_t bytes = count * sizeof *levels;
-    for (uint32_t i = 0; i < count; i++) {
-        levels[i] = i < given ? given_level(rules, desc, i) : generated_level(desc, i);
-        if (i >= borrowed)
-            bytes += (uint64_t)row_bytes(rules, &levels[i]) * row_count(rules, &levels[i]);
-    }
-    upload->levels = bytes <= PTRDIFF_MAX ? ag_alloc(heap, (size_t)bytes) : NULL;
-    if (!upload->levels)
-        return AG_OUT_OF_MEMORY;
-    upload->storage_bytes = (size_t)bytes;
-
-    uint8_t *storage = (uint8_t *)(upload->levels + count);
-    for (uint32_t i = 0; i < count; i++) {
-        upload->levels[i] = levels[i];
-        if (i < borrowed)
+        return true;
+    upload->levels = storage;
+    uint8_t *texels = (uint8_t *)(upload->levels + rules->levels);
+    for (uint32_t i = 0; i < rules->levels; i++) {
+        ag_pixel_level *level = &upload->levels[i];
+        *level = level_of(rules, desc, i);
+        if (i < borrowed_levels(rules, desc))
             continue;
-        if (i < given) {
-            copy_level(rules, &levels[i], storage);
-        } else if (!ag_mips_halve(heap, rules, &upload->levels[i - 1], storage)) {
-            ag_upload_release(upload, heap);
-            return AG_OUT_OF_MEMORY;
-        }
-        upload->levels[i].pixels = storage;
-        upload->levels[i].stride = (ptrdiff_t)row_bytes(rules, &levels[i]);
-        storage += row_bytes(rules, &levels[i]) * row_count(rules, &levels[i]);
+        if (i < given_levels(rules, desc))
+            copy_level(rules, level, texels);
+        else if (!ag_mips_halve(heap, rules, level - 1, texels))
+            return false;
+        level->pixels = texels;
+        level->stride = (ptrdiff_t)row_bytes(rules, level);
+        texels += row_bytes(rules, level) * row_count(rules, level);
     }
-    return AG_OK;
-}
-
-void ag_upload_release(ag_upload *upload, ag_heap *heap)
-{
-    ag_free(heap, upload->levels, upload->storage_bytes);
-    upload->levels = NULL;
-    upload->storage_bytes = 0;
+    return true;
 }

@@ -83,6 +83,8 @@ TEST(many_pages_and_a_huge_group_survive_whichever_allocation_fails)
         failures = a->host->allocator.failures;
 
         REQUIRE_OK(ag_atlas_step(a->host->atlas));
+        ag_atlas_tick(a->host->atlas);
+        REQUIRE_OK(ag_atlas_step(a->host->atlas));
         ag_atlas_stats stats = host_stats(a->host);
         REQUIRE_EQUAL(stats.sprites_evicted, late ? 0 : BLANKS);
         REQUIRE_EQUAL(stats.sprites, PAGES + (late ? BLANKS : 0));

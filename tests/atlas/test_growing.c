@@ -61,7 +61,7 @@ HOST_TEST(the_page_shrinks_while_a_video_keeps_uploads_in_flight, .gpu.frames_la
     assert_true(only_page(h).width <= 2 * MIN_SIDE);
 }
 
-HOST_TEST(a_page_that_cannot_shrink_seldom_holds_uploads_up, .gpu.frames_late = 2)
+HOST_TEST(a_page_that_cannot_shrink_never_holds_uploads_up, .gpu.frames_late = 2)
 {
     start(h, AG_COPY_WITHIN_PAGE);
     /* Little area, but no smaller page is both that wide and that tall. */
@@ -77,7 +77,7 @@ HOST_TEST(a_page_that_cannot_shrink_seldom_holds_uploads_up, .gpu.frames_late = 
         late_frames += host_frame(h) != AG_OK;
     }
     assert_int_equal(only_page(h).height, MAX_SIDE);
-    assert_in_range(late_frames, 1, 12);
+    assert_int_equal(late_frames, 0);
 }
 
 HOST_TEST(a_frame_in_flight_keeps_the_page_that_was_outgrown)

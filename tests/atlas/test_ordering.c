@@ -107,17 +107,23 @@ HOST_TEST(lost_sprites_keep_their_user_data_whether_shown_or_not)
 
 HOST_TEST(an_eviction_short_of_memory_is_not_taken_back)
 {
-    host_start_tiny(h, 0);
-    host_change victim = host_try_add(h, 64, 64, AG_SPRITE_EVICTABLE);
-    assert_ok(host_flush(h));
-    ag_atlas_tick(h->atlas);
-    ag_atlas_tick(h->atlas);
-    counting_allocator_fail_from(&h->allocator, 2); /* the first is for choosing it */
-    assert_ok(ag_atlas_step(h->atlas));
-    assert_true(counting_allocator_stop_failing(&h->allocator));
-    assert_status(ag_atlas_touch(h->atlas, victim.sprite), AG_STALE_HANDLE);
-    assert_ok(ag_atlas_step(h->atlas));
-    assert_int_equal(host_stats(h).sprites_evicted, 1);
+    size_t cut_short = 0;
+    for (size_t nth = 1, failed = true; failed; nth++) {
+        host_start_tiny(h, 0);
+        host_change victim = host_try_add(h, 64, 64, AG_SPRITE_EVICTABLE);
+        assert_ok(host_flush(h));
+        ag_atlas_tick(h->atlas);
+        ag_atlas_tick(h->atlas);
+        counting_allocator_fail_from(&h->allocator, nth);
+        assert_ok(ag_atlas_step(h->atlas));
+        failed = counting_allocator_stop_failing(&h->allocator);
+        if (ag_atlas_touch(h->atlas, victim.sprite) != AG_STALE_HANDLE)
+            continue;
+        cut_short += !host_stats(h).sprites_evicted;
+        assert_ok(ag_atlas_step(h->atlas));
+        assert_int_equal(host_stats(h).sprites_evicted, 1);
+    }
+    assert_true(cut_short > 0);
 }
 
 /* Leaves two sprites on a page of their own, with their moves to the other page taken and held. */

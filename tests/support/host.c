@@ -1,6 +1,8 @@
 /* The host's life, and what it sees. */
 #include "support/host.h"
 
+#include "api/validate.h"
+
 static void keep_event(void *user, const ag_event *event)
 {
     host *h = user;
@@ -106,6 +108,8 @@ void host_validate(const host *h)
     if (h->mock)
         REQUIRE_THAT(!*mock_first_hazard(h->mock), "%s", mock_first_hazard(h->mock));
     host_stats(h);
+    const char *broken = ag_atlas_validate(h->atlas);
+    REQUIRE_THAT(!broken, "%s", broken);
 }
 
 ag_location host_locate(const host *h, ag_sprite sprite)

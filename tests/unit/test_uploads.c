@@ -41,7 +41,7 @@ TEST(a_sprite_without_area_needs_no_pixels_and_no_memory)
     ag_sprite_desc desc = {.width = 12};
     assert_null(ag_upload_problem(&rules, &desc));
     ag_upload upload;
-    assert_ok(ag_upload_init(&upload, &f.heap, &rules, &desc));
+    assert_true(keep_upload(&upload, &f.heap, &rules, &desc));
     assert_null(upload.levels);
     assert_int_equal(f.allocator.attempts, 0);
 }
@@ -58,14 +58,13 @@ TEST(pixels_are_copied_unless_borrowed)
                                .height = 1,
                                .pixels = &texel};
         ag_upload upload;
-        assert_ok(ag_upload_init(&upload, &f.heap, &rules, &desc));
-        assert_int_equal(upload.storage_bytes, f.allocator.live_bytes);
+        assert_true(keep_upload(&upload, &f.heap, &rules, &desc));
+        assert_int_equal(ag_upload_storage_bytes(&rules, &desc), f.allocator.live_bytes);
         texel = 2;
         written result = write_upload(&upload, (ag_rect){0, 0, 1, 1});
         assert_int_equal(*block_at(&result, 0, 0, 0), borrowed ? 2 : 1);
         written_free(&result);
-        ag_upload_release(&upload, &f.heap);
-        ag_upload_release(&upload, &f.heap);
+        drop_upload(&upload, &f.heap, &desc);
     }
     assert_true(counting_allocator_is_clean(&f.allocator));
 }
@@ -80,11 +79,11 @@ TEST(nothing_is_kept_when_any_allocation_fails)
     for (bool failed = true; failed;) {
         ag_upload upload;
         counting_allocator_fail_nth(&f.allocator, ++nth);
-        ag_status status = ag_upload_init(&upload, &f.heap, &rules, desc);
+        bool kept = keep_upload(&upload, &f.heap, &rules, desc);
         failed = counting_allocator_stop_failing(&f.allocator);
-        assert_status(status, failed ? AG_OUT_OF_MEMORY : AG_OK);
+        assert_int_equal(kept, !failed);
         if (!failed)
-            ag_upload_release(&upload, &f.heap);
+            drop_upload(&upload, &f.heap, desc);
         assert_true(counting_allocator_is_clean(&f.allocator));
     }
     assert_true(nth > rules.levels);

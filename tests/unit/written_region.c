@@ -36,6 +36,22 @@ written write_upload(const ag_upload *upload, ag_rect region)
     return result;
 }
 
+bool keep_upload(ag_upload *upload, ag_heap *heap, const ag_pixel_rules *rules,
+                 const ag_sprite_desc *desc)
+{
+    size_t bytes = ag_upload_storage_bytes(rules, desc);
+    void *storage = bytes ? ag_alloc(heap, bytes) : NULL;
+    if ((storage || !bytes) && ag_upload_init(upload, storage, heap, rules, desc))
+        return true;
+    ag_free(heap, storage, bytes);
+    return false;
+}
+
+void drop_upload(ag_upload *upload, ag_heap *heap, const ag_sprite_desc *desc)
+{
+    ag_free(heap, upload->levels, ag_upload_storage_bytes(upload->rules, desc));
+}
+
 written write_sprite(const ag_pixel_rules *rules, const ag_sprite_desc *desc, bool rotated)
 {
     counting_allocator allocator;
@@ -44,7 +60,7 @@ written write_sprite(const ag_pixel_rules *rules, const ag_sprite_desc *desc, bo
     assert_ok(ag_heap_init(&heap, &allocator.hooks));
     assert_null(ag_upload_problem(rules, desc));
     ag_upload upload;
-    assert_ok(ag_upload_init(&upload, &heap, rules, desc));
+    assert_true(keep_upload(&upload, &heap, rules, desc));
     upload.rotated = rotated;
     ag_rect region = ag_region_around(rules, desc->width, desc->height);
     if (rotated)
@@ -55,7 +71,7 @@ written write_sprite(const ag_pixel_rules *rules, const ag_sprite_desc *desc, bo
                                          .user_data = desc->user_data,
                                          .levels = (uint8_t)rules->levels,
                                          .flags = rotated ? AG_LOCATION_ROTATED : 0};
-    ag_upload_release(&upload, &heap);
+    drop_upload(&upload, &heap, desc);
     assert_true(counting_allocator_is_clean(&allocator));
     return result;
 }

@@ -10,6 +10,11 @@ typedef struct written {
     ag_sprite_info info;
 } written;
 
+/* An upload with storage of its own. A failure leaves none. */
+bool keep_upload(ag_upload *upload, ag_heap *heap, const ag_pixel_rules *rules,
+                 const ag_sprite_desc *desc);
+void drop_upload(ag_upload *upload, ag_heap *heap, const ag_sprite_desc *desc);
+
 /* Fails the test if a byte outside the region is written, or one inside it is not. */
 written write_upload(const ag_upload *upload, ag_rect region);
 /* The same from a desc. It also fails the test if memory is leaked. */

@@ -1,0 +1,1 @@
+core_sources += files('changes.c', 'driving.c', 'life.c', 'queries.c', 'seam.c', 'submit.c', 'waking.c')

@@ -1,0 +1,1 @@
+core_sources += files('backend_side.c', 'outbox.c', 'taken.c')

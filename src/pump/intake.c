@@ -1,0 +1,108 @@
+/* Taking requests and ticks in, and sending each request that is ready on its way. */
+#include "pump/steps.h"
+
+enum { TICKS_A_TRIM = 64 };
+
+static void begin_frame(ag_pump *pump, uint64_t frame)
+{
+    ag_pace *pace = &pump->pace;
+    pace->lately = AG_MAX(pace->this_frame, pace->lately - (pace->lately + 15) / 16);
+    pace->this_frame = 0;
+    pace->evictions /= 2;
+    if (frame / TICKS_A_TRIM != pump->frame / TICKS_A_TRIM)
+        ag_order_trim(&pump->requests.order);
+    pump->frame = pump->shared->outbox.frame = frame;
+    ag_layout_tick(pump->space.layout);
+    ag_gate_trim(pump->space.gate);
+    if (ag_page_grows(ag_pump_settings(pump)))
+        ag_note_growth(pump);
+}
+
+static void take_request(ag_pump *pump, ag_request *request)
+{
+    if (request->frame > pump->frame)
+        begin_frame(pump, request->frame);
+    pump->pace.this_frame += request->count;
+    if (pump->recording.writer.write)
+        ag_record_request(pump, request);
+    request->due = request->serial;
+    AG_EACH_ITEM(item, request) {
+        ag_request *superseded = ag_requests_superseded_by(&pump->requests, item);
+        if (superseded) {
+            request->due = AG_MIN(request->due, superseded->due);
+            ag_fail(pump, superseded, AG_SUPERSEDED);
+        }
+    }
+    ag_requests_admit(&pump->requests, request);
+}
+
+/* A request is touched and submitted under the ledger's lock. So once the frame has been read under
+ * that lock, a later request will mark its sprites with that frame or a later one, which eviction
+ * spares. */
+bool ag_take_requests(ag_pump *pump)
+{
+    ag_shared *shared = pump->shared;
+    ag_spare_block *surplus = NULL;
+    ag_link submitted;
+    ag_list_init(&submitted);
+    ag_mutex_lock(&shared->ledger.lock);
+    ag_list_append_all(&submitted, &shared->ledger.submitted);
+    uint64_t frame = shared->uses.frame;
+    bool ticked = frame != pump->frame;
+    if (ticked) {
+        ag_keys_trim(&shared->keys);
+        ag_keys_trim_uses(&shared->keys, &shared->uses, &pump->space.mapping->handles);
+        ag_recycler_tick(&shared->ledger.recycler, &surplus);
+    }
+    ag_mutex_unlock(&shared->ledger.lock);
+    ag_free_spare_blocks(&shared->heap, surplus);
+
+    AG_EACH_LINK(link, &submitted)
+        take_request(pump, ag_request_of(link));
+    if (frame != pump->frame)
+        begin_frame(pump, frame);
+    ag_record_frames(pump, frame);
+    return ticked;
+}
+
+/* A sprite's add may have failed while a later change waited. Its remove has nothing left to do. */
+static bool names_live_sprites(ag_pump *pump, ag_request *request)
+{
+    AG_EACH_ITEM(item, request) {
+        if (item->kind == AG_ITEM_NOTHING || item->kind == AG_ITEM_ADD ||
+            ag_handles_is_alive(&pump->space.mapping->handles, item->sprite))
+            continue;
+        if (item->kind != AG_ITEM_REMOVE)
+            return false;
+        item->kind = AG_ITEM_NOTHING;
+    }
+    return true;
+}
+
+static void pin(ag_pump *pump, ag_request *request)
+{
+    const ag_item *item = &request->items[0];
+    bool pinned = item->flags & AG_SPRITE_PINNED;
+    ag_uses_set_flag(&pump->shared->uses, item->sprite, AG_USE_PINNED, pinned);
+    if (pinned)
+        ag_gate_withdraw_move(pump->space.gate, item->sprite);
+    ag_settle_sprite(pump, item->sprite);
+    ag_succeed(pump, request, NULL, 0);
+}
+
+void ag_dispatch_ready(ag_pump *pump)
+{
+    ag_requests *requests = &pump->requests;
+    for (ag_request *request; (request = ag_requests_first(requests, AG_READY));) {
+        if (!names_live_sprites(pump, request))
+            ag_fail(pump, request, AG_STALE_HANDLE);
+        else if ((request->uploads || !request->count) && ag_pump_is_lost(pump))
+            ag_fail(pump, request, AG_DEVICE_LOST);
+        else if (!request->count)
+            ag_begin_compaction(pump, request);
+        else if (request->items[0].kind == AG_ITEM_PIN)
+            pin(pump, request);
+        else
+            ag_requests_set_state(requests, request, request->uploads ? AG_PLACING : AG_REMOVING);
+    }
+}

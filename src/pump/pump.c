@@ -1,0 +1,124 @@
+/* The order of one pass. */
+#include "pump/steps.h"
+
+/* What a call does of the work that has piled up, besides what follows the pace. */
+enum { LEAST_COLLECTED = 512, COLLECTED_A_CHANGE = 4, LEAST_RETRIED = 256 };
+
+ag_status ag_pump_init(ag_pump *pump, ag_shared *shared)
+{
+    const ag_atlas_desc *desc = &shared->settings.desc;
+    pump->shared = shared;
+    pump->recording.writer = (ag_trace_writer){desc->user, desc->record};
+    ag_requests_init(&pump->requests, &shared->heap);
+    ag_jobs_init(&pump->jobs, &pump->space);
+    ag_status status =
+        ag_space_init(&pump->space, &shared->settings, &shared->heap, &shared->outbox);
+    return status == AG_OK ? ag_upkeep_init(&pump->upkeep, &pump->space, &shared->uses) : status;
+}
+
+void ag_pump_release(ag_pump *pump)
+{
+    ag_heap *heap = &pump->shared->heap;
+    ag_upkeep_release(&pump->upkeep);
+    ag_jobs_release(&pump->jobs);
+    ag_requests_release(&pump->requests);
+    ag_space_release(&pump->space);
+    ag_free(heap, pump->eviction.stock.items, pump->eviction.stock.capacity * sizeof(ag_victim));
+    ag_chunks_release(&pump->lost_user_data, heap, sizeof(uint64_t));
+}
+
+void ag_pump_allow_slice(ag_pump *pump)
+{
+    size_t pace = ag_pump_pace(pump);
+    pump->pace.to_collect = LEAST_COLLECTED + COLLECTED_A_CHANGE * (pace + pump->pace.evictions);
+    pump->pace.to_retry = LEAST_RETRIED + pace;
+}
+
+static void receive_upkeep(ag_pump *pump)
+{
+    if (ag_upkeep_phase_of(&pump->upkeep) != AG_UPKEEP_DONE)
+        return;
+    ag_layout_plan plan;
+    ag_status status = ag_upkeep_finish(&pump->upkeep, &plan);
+    if (pump->upkeep.order.plans)
+        ag_receive_plan(pump, status, &plan);
+    ag_receive_victims(pump);
+}
+
+/* An outcome can make another request ready, so this goes on until none is. */
+static void serve_requests(ag_pump *pump, ag_serial flushed, bool new_frame)
+{
+    const ag_requests *requests = &pump->requests;
+    do {
+        ag_dispatch_ready(pump);
+        ag_publish_removals(pump);
+        /* After the removals, whose moves it drops, and before adds can take its destinations. */
+        receive_upkeep(pump);
+        ag_place_requests(pump, flushed);
+        if (ag_page_grows(ag_pump_settings(pump)))
+            ag_tend_growing_page(pump, new_frame);
+    } while (ag_requests_any(requests, AG_READY) || ag_requests_any(requests, AG_PLACING));
+}
+
+void ag_pump_pass(ag_pump *pump, ag_serial flushed)
+{
+    ag_space *space = &pump->space;
+    /* Reports first: a commit is what someone is most likely to be waiting for. */
+    ag_take_reports(pump);
+    bool new_frame = ag_take_requests(pump);
+    if (ag_pump_is_lost(pump))
+        ag_face_device_loss(pump);
+    ag_space_collect(space, &pump->pace.to_collect);
+    /* Pages that nothing can be placed on count against the cap, so they go first. */
+    ag_space_close_pages(space, true);
+    serve_requests(pump, flushed, new_frame);
+    ag_evict(pump);
+    ag_advance_compaction(pump);
+    /* A group that waits for room would open the empty ones again with each try. */
+    ag_space_close_pages(space, ag_requests_any(&pump->requests, AG_WAITS_FOR_ROOM));
+    ag_update_ledger(pump);
+}
+
+bool ag_pump_start_upkeep(ag_pump *pump)
+{
+    bool new_frame = pump->upkeep_frame != pump->frame;
+    if (ag_upkeep_phase_of(&pump->upkeep) != AG_UPKEEP_IDLE ||
+        !(new_frame || ag_compaction_can_plan(pump)))
+        return false;
+    pump->upkeep_frame = pump->frame;
+    ag_upkeep_order order = {.frame = pump->frame};
+    if (new_frame)
+        ag_order_victims(pump, &order);
+    ag_order_plan(pump, new_frame, &order);
+    if (!order.plans && !order.victims && !order.blank_slots)
+        return false;
+    ag_upkeep_start(&pump->upkeep, order);
+    return true;
+}
+
+bool ag_pump_has_more(const ag_pump *pump)
+{
+    return ag_space_has_more_to_collect(&pump->space) || pump->requests.bookmark ||
+           (ag_requests_any(&pump->requests, AG_WAITS_FOR_ROOM) &&
+            (pump->retries.due || pump->retries.freed_area != pump->space.freed_area)) ||
+           (ag_compaction_can_plan(pump) && ag_upkeep_phase_of(&pump->upkeep) == AG_UPKEEP_IDLE);
+}
+
+bool ag_pump_must_poll(const ag_pump *pump)
+{
+    const ag_requests *requests = &pump->requests;
+    /* These are left over from a pass only when memory ran out. */
+    if (ag_requests_any(requests, AG_REMOVING) || pump->eviction.claimed_count ||
+        pump->growth.lacks_memory)
+        return true;
+    return ag_gate_waits_for_holders(pump->space.gate) &&
+           (ag_requests_any(requests, AG_WAITS_FOR_ROOM) || ag_compaction_awaits_holders(pump));
+}
+
+bool ag_pump_awaits_backend(const ag_pump *pump, ag_serial serial)
+{
+    AG_EACH_LINK(link, &pump->requests.in_state[AG_WAITS_FOR_PAGE])
+        if (ag_request_of(link)->due <= serial)
+            return true;
+    return ag_jobs_any_due(&pump->jobs.pending, serial);
+}

@@ -1,0 +1,1 @@
+core_sources += files('blocks.c', 'pages.c', 'resize.c', 'space.c')
