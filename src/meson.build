@@ -50,7 +50,8 @@ subdir('backend/gl')
 subdir('install')
 
 # The JSON writer of the program and the benchmarks.
-json_dep = dependency('jansson', version: '>=2.8', required: wanted['program'])
+json_user = wanted['benchmarks'].enabled() or wanted['program'].disabled() ? 'benchmarks' : 'program'
+json_dep = dependency('jansson', version: '>=2.8', required: wanted[json_user])
 if json_dep.found()
   json_dep = declare_dependency(
     link_with: static_library(
