@@ -2,16 +2,26 @@ urcu_dep = dependency('liburcu-bp')
 ck_dep = dependency('ck')
 xxhash_headers = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
 
-core_sources = []
 core_deps = [urcu_dep, ck_dep, xxhash_headers, threads_dep, math_dep]
-subdir('platform')
-foreach folder : [
-  'base', 'sync', 'mapping', 'gate', 'layout', 'pixels', 'cache', 'trace',
-  'settings', 'outbox', 'requests', 'space', 'jobs', 'upkeep', 'pump', 'api',
-]
-  subdir(folder)
+core_deps += dependency('stb', include_type: 'system').partial_dependency(compile_args: true, includes: true)
+
+sources_of = {}
+foreach line : import('fs').read('sources.txt').split('\n')
+  words = line.split()
+  if words.length() > 0 and not line.startswith('#')
+    sources_of += {words[0]: sources_of.get(words[0], []) + files(words[1])}
+  endif
 endforeach
-subdir('backend/cpu')
+core_sources = sources_of['helpers'] + sources_of['core']
+gpu_helper_sources = sources_of['helpers'] + sources_of['gpu']
+# Only the program reads traces, so this stays out of the core.
+trace_reader_sources = files(
+  'base/heap.c',
+  'platform/memory.c',
+  'trace/reader.c',
+  'trace/reader_ids.c',
+  'trace/reader_lines.c',
+)
 
 # What the core and its companions have in common: pass it as `kwargs`.
 version_script = meson.current_source_dir() / 'install' / 'symbols.map'

@@ -10,7 +10,7 @@ endif
 gl_backend = both_libraries(
   'atlasgate-gl',
   gpu_helper_sources,
-  files('commands.c', 'context.c', 'gl.c'),
+  sources_of['gl'],
   include_directories: internal_includes,
   dependencies: [atlasgate_dep, threads_dep],
   kwargs: public_library,

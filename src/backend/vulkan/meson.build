@@ -1,6 +1,3 @@
-# Compiled into the OpenGL library too.
-gpu_helper_sources = base_helper_sources + files('../gpu/batches.c', '../gpu/helper.c', '../gpu/pages.c')
-
 vulkan_backend_dep = dependency('', required: false)
 vulkan_loader_dep = dependency('vulkan', version: '>=1.2', required: get_option('vulkan'))
 if not vulkan_loader_dep.found()
@@ -12,7 +9,7 @@ vulkan_headers = vulkan_loader_dep.partial_dependency(compile_args: true, includ
 vulkan_backend = both_libraries(
   'atlasgate-vulkan',
   gpu_helper_sources,
-  files('commands.c', 'resources.c', 'vulkan.c'),
+  sources_of['vulkan'],
   include_directories: internal_includes,
   dependencies: [atlasgate_dep, vulkan_headers],
   kwargs: public_library,

@@ -1,1 +1,0 @@
-core_sources += files('jobs.c', 'staging.c')

@@ -1,1 +1,0 @@
-core_sources += files('backend_side.c', 'outbox.c', 'taken.c')

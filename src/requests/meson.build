@@ -1,1 +1,0 @@
-core_sources += files('ledger.c', 'order.c', 'recycler.c', 'requests.c', 'sort.c')

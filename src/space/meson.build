@@ -1,1 +1,0 @@
-core_sources += files('blocks.c', 'pages.c', 'resize.c', 'space.c')
