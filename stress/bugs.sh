@@ -48,8 +48,8 @@ end_a_section_that_is_not_open() {
     test_fails an_end_past_the_outermost_section_is_ignored
 }
 
-leave_the_crew_in_the_middle_of_a_call() {
-    replace src/sync/roster.c 'while (roster->visited == entry)' 'while (false)'
+detach_from_the_threads_in_the_middle_of_a_call() {
+    replace src/sync/client_list.c 'while (list->visited == entry)' 'while (false)'
     test_fails leaving_waits_for_each_function_that_is_running
 }
 

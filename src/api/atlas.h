@@ -3,8 +3,8 @@
 #define AG_API_ATLAS_H
 
 #include "pump/pump.h"
-#include "sync/crew.h"
-#include "sync/role.h"
+#include "sync/owner_lock.h"
+#include "sync/threads.h"
 
 /* When the owner thread works; see waking.c. */
 typedef struct ag_schedule {
@@ -33,9 +33,9 @@ struct ag_atlas {
     ag_mapping *mapping;
     alignas(AG_CACHE_LINE) ag_schedule schedule;
     atomic_uint reporters; /* threads inside ag_atlas_report() */
-    ag_member member;
+    ag_client client;
 
-    alignas(AG_CACHE_LINE) ag_role owner_role; /* for the rest */
+    alignas(AG_CACHE_LINE) ag_owner_lock owner_lock; /* for the rest */
     ag_pump pump;
     ag_frame_watch frame_watch;
     uint64_t last_step_frame; /* plus one; 0 if the host has never stepped */
@@ -52,8 +52,8 @@ void ag_call_owner_now(ag_atlas *atlas);
 /* There are so many more batches to take. */
 void ag_call_backend(ag_atlas *atlas, size_t batches);
 /* On the owner thread: the time until which it should leave its work to a flush, or 0. */
-uint64_t ag_doze_until(ag_atlas *atlas, bool summoned);
-/* Drops the role, and wakes whoever has to follow up on the passes made with it. */
+uint64_t ag_doze_until(ag_atlas *atlas, bool woken);
+/* Drops the owner lock, and wakes whoever has to follow up on the passes made with it. */
 void ag_hand_over(ag_atlas *atlas);
 /* AG_WOULD_DEADLOCK if this thread is in a callback or, for the second, a read section. */
 ag_status ag_check_may_own(const ag_atlas *atlas);

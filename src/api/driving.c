@@ -35,20 +35,20 @@ static void watch_frames(ag_atlas *atlas)
         ag_compaction_ignore_holders(pump);
 }
 
-/* Takes the role for the first pass of a call. */
+/* Takes the owner lock for the first pass of a call. */
 static void begin_call(ag_atlas *atlas)
 {
-    ag_role_take(&atlas->owner_role);
+    ag_owner_lock_take(&atlas->owner_lock);
     ag_pump_allow_slice(&atlas->pump);
     watch_frames(atlas);
 }
 
 /* ---- On the atlas's threads ---- */
 
-static uint64_t next_look(ag_atlas *atlas, bool summoned)
+static uint64_t next_look(ag_atlas *atlas, bool woken)
 {
     uint64_t *nap = &atlas->schedule.nap;
-    *nap = summoned ? FIRST_NAP : 2 * AG_MIN(*nap, LAST_NAP);
+    *nap = woken ? FIRST_NAP : 2 * AG_MIN(*nap, LAST_NAP);
     if (ag_pump_has_more(&atlas->pump))
         return ag_now();
     if (ag_pump_must_poll(&atlas->pump))
@@ -58,25 +58,25 @@ static uint64_t next_look(ag_atlas *atlas, bool summoned)
     return ag_deadline_in(*nap);
 }
 
-static uint64_t work_as_owner(ag_member *member, bool summoned)
+static uint64_t work_as_owner(ag_client *client, bool woken)
 {
-    ag_atlas *atlas = AG_CONTAINER(member, ag_atlas, member);
+    ag_atlas *atlas = AG_CONTAINER(client, ag_atlas, client);
     bool was_dozing = atlas->schedule.dozing;
-    uint64_t next = ag_doze_until(atlas, summoned);
+    uint64_t next = ag_doze_until(atlas, woken);
     if (next)
         return next;
     begin_call(atlas);
     ag_pump_pass(&atlas->pump, 0);
-    next = next_look(atlas, summoned || was_dozing);
+    next = next_look(atlas, woken || was_dozing);
     ag_hand_over(atlas);
-    if (!ag_crew_worker_count(atlas->threads))
+    if (!ag_threads_worker_count(atlas->threads))
         ag_outbox_drain(&atlas->shared.outbox, true);
     return next;
 }
 
-static void work_as_upkeep(ag_member *member)
+static void work_as_upkeep(ag_client *client)
 {
-    ag_atlas *atlas = AG_CONTAINER(member, ag_atlas, member);
+    ag_atlas *atlas = AG_CONTAINER(client, ag_atlas, client);
     ag_upkeep *upkeep = &atlas->pump.upkeep;
     if (ag_upkeep_phase_of(upkeep) != AG_UPKEEP_RUNNING)
         return;
@@ -88,23 +88,23 @@ static void work_as_upkeep(ag_member *member)
         ag_call_owner(atlas);
 }
 
-static void work_as_worker(ag_member *member)
+static void work_as_worker(ag_client *client)
 {
-    ag_outbox_drain(&AG_CONTAINER(member, ag_atlas, member)->shared.outbox, true);
+    ag_outbox_drain(&AG_CONTAINER(client, ag_atlas, client)->shared.outbox, true);
 }
 
 void ag_join_threads(ag_atlas *atlas)
 {
-    atlas->member = (ag_member){.step = work_as_owner,
+    atlas->client = (ag_client){.step = work_as_owner,
                                 .upkeep = work_as_upkeep,
                                 .work = work_as_worker,
                                 .graces = {&atlas->mapping->grace, &atlas->shared.keys.grace}};
-    ag_crew_join(atlas->threads, &atlas->member);
+    ag_threads_attach(atlas->threads, &atlas->client);
 }
 
 /* ---- On a caller's ---- */
 
-/* Without threads, and with the role. */
+/* Without threads, and with the owner lock. */
 static void do_upkeep(ag_atlas *atlas, ag_serial flushed)
 {
     if (!ag_pump_start_upkeep(&atlas->pump))
@@ -150,7 +150,7 @@ static leftovers step(ag_atlas *atlas)
         ag_outbox_drain(&atlas->shared.outbox, true);
         if (!has_arrivals(atlas))
             return left;
-        ag_role_take(&atlas->owner_role);
+        ag_owner_lock_take(&atlas->owner_lock);
         ag_pump_pass(&atlas->pump, 0);
     }
 }
@@ -217,7 +217,7 @@ ag_status ag_atlas_wait(ag_atlas *atlas, ag_serial serial, uint64_t timeout_ns)
     return status;
 }
 
-/* Returns with the role taken. */
+/* Returns with the owner lock taken. */
 static void publish_up_to(ag_atlas *atlas, ag_serial last)
 {
     ag_outbox *outbox = &atlas->shared.outbox;
@@ -237,7 +237,7 @@ static void publish_up_to(ag_atlas *atlas, ag_serial last)
         ag_hand_over(atlas);
         ag_drain_for_flush(atlas, awaits_page);
         more = ag_outbox_await_notice(outbox, notices);
-        ag_role_take(&atlas->owner_role);
+        ag_owner_lock_take(&atlas->owner_lock);
         notices = outbox->notice_count;
         ag_pump_pass(pump, last);
     }

@@ -31,7 +31,7 @@ static void dismantle(ag_atlas *atlas)
     ag_ledger_release(&shared->ledger);
     ag_keys_release(&shared->keys);
     ag_uses_release(&shared->uses, &shared->heap);
-    ag_role_release(&atlas->owner_role);
+    ag_owner_lock_release(&atlas->owner_lock);
     ag_free_with_heap(atlas, sizeof *atlas);
 }
 
@@ -56,7 +56,7 @@ static ag_status assemble(ag_atlas *atlas, const ag_backend *backend)
     atlas->threads = shared->settings.desc.threads;
     shared->keys.heap = &shared->heap;
     shared->move_budget = shared->settings.desc.move_budget;
-    ag_role_init(&atlas->owner_role);
+    ag_owner_lock_init(&atlas->owner_lock);
     ag_outbox_init(&shared->outbox, &shared->heap, backend);
     bool has_ledger = ag_ledger_init(&shared->ledger, &shared->heap);
     ag_status status = ag_pump_init(&atlas->pump, shared);
@@ -102,9 +102,9 @@ ag_status ag_atlas_create(const ag_atlas_desc *desc, ag_atlas **atlas)
 
 static ag_status check_no_holders(ag_atlas *atlas)
 {
-    ag_role_take(&atlas->owner_role);
+    ag_owner_lock_take(&atlas->owner_lock);
     bool held = ag_mapping_take_census(atlas->mapping).held;
-    ag_role_drop(&atlas->owner_role);
+    ag_owner_lock_drop(&atlas->owner_lock);
     return held ? AG_REFUSE(ag_logger_of(atlas), AG_BUSY, "a snapshot is still held") : AG_OK;
 }
 
@@ -143,7 +143,7 @@ ag_status ag_atlas_destroy(ag_atlas *atlas)
     if (!atlas || status != AG_OK)
         return status;
     if (atlas->threads)
-        ag_crew_leave(atlas->threads, &atlas->member);
+        ag_threads_detach(atlas->threads, &atlas->client);
     dismantle(atlas);
     return AG_OK;
 }
@@ -159,14 +159,14 @@ static void pass_in_full(ag_pump *pump)
 
 static ag_status hide_sprites(ag_atlas *atlas)
 {
-    ag_role_take(&atlas->owner_role);
+    ag_owner_lock_take(&atlas->owner_lock);
     pass_in_full(&atlas->pump);
     ag_status status = ag_pump_hide_sprites(&atlas->pump);
-    ag_role_drop(&atlas->owner_role);
+    ag_owner_lock_drop(&atlas->owner_lock);
     return status;
 }
 
-/* With the role taken, and no snapshot left that shows a page. */
+/* With the owner lock taken, and no snapshot left that shows a page. */
 static ag_status change_backend(ag_atlas *atlas, const ag_backend *backend)
 {
     ag_pump *pump = &atlas->pump;
@@ -197,9 +197,9 @@ ag_status ag_atlas_recover(ag_atlas *atlas, const ag_backend *backend)
     if (status == AG_OK) {
         /* A read section may still be sampling the old back end's pages. */
         ag_reclaim(atlas);
-        ag_role_take(&atlas->owner_role);
+        ag_owner_lock_take(&atlas->owner_lock);
         status = change_backend(atlas, &known);
-        ag_role_drop(&atlas->owner_role);
+        ag_owner_lock_drop(&atlas->owner_lock);
     }
     resume(atlas);
     ag_call_owner_now(atlas);

@@ -55,9 +55,9 @@ ag_status ag_atlas_get_stats(ag_atlas *atlas, ag_atlas_stats *stats)
     ag_status status = ag_check_may_own(atlas);
     if (status != AG_OK)
         return status;
-    ag_role_take(&atlas->owner_role);
+    ag_owner_lock_take(&atlas->owner_lock);
     ag_atlas_stats known = ag_pump_stats(&atlas->pump);
-    ag_role_drop(&atlas->owner_role);
+    ag_owner_lock_drop(&atlas->owner_lock);
     if (!ag_desc_write(stats, &known, sizeof known))
         return AG_REFUSE(ag_logger_of(atlas), AG_BAD_ARGUMENT,
                          "the statistics' struct_size is not set");
@@ -66,8 +66,8 @@ ag_status ag_atlas_get_stats(ag_atlas *atlas, ag_atlas_stats *stats)
 
 const char *ag_atlas_validate(ag_atlas *atlas)
 {
-    ag_role_take(&atlas->owner_role);
+    ag_owner_lock_take(&atlas->owner_lock);
     const char *broken = ag_pump_validate(&atlas->pump);
-    ag_role_drop(&atlas->owner_role);
+    ag_owner_lock_drop(&atlas->owner_lock);
     return broken;
 }

@@ -1,9 +1,9 @@
 /* Who is woken for what.
  *
  * A host that flushes in every frame does the owner's work itself. To wake the owner thread for
- * that work too would cost the frame a system call, and often a wait for the role. So while flushes
- * keep coming the owner thread dozes: callers do not wake it, and it makes its pass only after a
- * whole doze without a flush. What someone is waiting for ends a doze at once. */
+ * that work too would cost the frame a system call, and often a wait for the owner lock. So while
+ * flushes keep coming the owner thread dozes: callers do not wake it, and it makes its pass only
+ * after a whole doze without a flush. What someone is waiting for ends a doze at once. */
 #include "api/atlas.h"
 
 #include "platform/clock.h"
@@ -26,7 +26,7 @@ void ag_call_owner(ag_atlas *atlas)
     /* [doze] Sequentially consistent; pairs with the store in ag_doze_until(). Whoever still reads
      * true has done its part before the pass that follows that store. */
     else if (!atomic_load(&atlas->schedule.dozing))
-        ag_crew_summon_owner(atlas->threads, &atlas->member);
+        ag_threads_wake_owner(atlas->threads, &atlas->client);
 }
 
 void ag_call_owner_now(ag_atlas *atlas)
@@ -36,20 +36,20 @@ void ag_call_owner_now(ag_atlas *atlas)
         return;
     }
     atomic_store(&atlas->schedule.urgent, true);
-    ag_crew_summon_owner(atlas->threads, &atlas->member);
+    ag_threads_wake_owner(atlas->threads, &atlas->client);
 }
 
 void ag_call_backend(ag_atlas *atlas, size_t batches)
 {
     if (!atlas->threads || !atlas->shared.outbox.concurrent)
         ag_wake_host(atlas);
-    else if (ag_crew_worker_count(atlas->threads))
-        ag_crew_summon_workers(atlas->threads, &atlas->member, batches);
+    else if (ag_threads_worker_count(atlas->threads))
+        ag_threads_wake_workers(atlas->threads, &atlas->client, batches);
     else
         ag_call_owner_now(atlas);
 }
 
-static bool should_doze(ag_schedule *schedule, bool summoned)
+static bool should_doze(ag_schedule *schedule, bool woken)
 {
     if (atomic_exchange(&schedule->urgent, false) || schedule->waiters)
         return false;
@@ -61,14 +61,13 @@ static bool should_doze(ag_schedule *schedule, bool summoned)
         schedule->last_flush_time = now;
     schedule->flushes_seen = flushes;
     schedule->doze_end = now + DOZE;
-    return dozing ? flushed
-                  : summoned && flushes && now - schedule->last_flush_time < LONGEST_FRAME;
+    return dozing ? flushed : woken && flushes && now - schedule->last_flush_time < LONGEST_FRAME;
 }
 
-uint64_t ag_doze_until(ag_atlas *atlas, bool summoned)
+uint64_t ag_doze_until(ag_atlas *atlas, bool woken)
 {
     ag_schedule *schedule = &atlas->schedule;
-    bool dozes = should_doze(schedule, summoned);
+    bool dozes = should_doze(schedule, woken);
     /* [doze] Without it a caller could leave its work to a thread that has gone to sleep. */
     if (dozes != schedule->dozing)
         atomic_store(&schedule->dozing, dozes);
@@ -82,13 +81,13 @@ void ag_hand_over(ag_atlas *atlas)
     size_t batches = atlas->shared.outbox.unannounced;
     pump->has_news = false;
     atlas->shared.outbox.unannounced = 0;
-    ag_role_drop(&atlas->owner_role);
+    ag_owner_lock_drop(&atlas->owner_lock);
     if (batches)
         ag_call_backend(atlas, batches);
     if (upkeep)
-        ag_crew_summon_upkeep(atlas->threads, &atlas->member);
+        ag_threads_wake_upkeep(atlas->threads, &atlas->client);
     if (atlas->threads && ag_wants_grace(pump))
-        ag_crew_summon_reclaimer(atlas->threads);
+        ag_threads_wake_reclaimer(atlas->threads);
     if (has_news)
         ag_wake_host(atlas);
 }
@@ -97,7 +96,7 @@ ag_status ag_check_may_own(const ag_atlas *atlas)
 {
     if (!atlas)
         return AG_BAD_ARGUMENT;
-    if (ag_role_is_being_played())
+    if (ag_holds_an_owner_lock())
         return AG_REFUSE(ag_logger_of(atlas), AG_WOULD_DEADLOCK,
                          "a callback cannot wait for the owner");
     return AG_OK;

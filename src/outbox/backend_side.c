@@ -72,7 +72,7 @@ ag_report_effect ag_outbox_report(ag_outbox *outbox, uint64_t id, ag_report repo
     if (report != AG_REPORT_ORDERED)
         outbox->unreported--;
     outbox->notice_count++;
-    ag_bell_ring(&outbox->progress);
+    ag_event_count_signal(&outbox->progress);
     return awaited ? AG_REPORT_IS_AWAITED : AG_REPORT_FREES_MEMORY;
 }
 
@@ -90,20 +90,20 @@ void ag_outbox_drain(ag_outbox *outbox, bool only_concurrent)
         return;
     drain(user);
     outbox->drainers--;
-    ag_bell_ring(&outbox->progress);
+    ag_event_count_signal(&outbox->progress);
 }
 
 bool ag_outbox_await_notice(ag_outbox *outbox, uint64_t count)
 {
     for (;;) {
-        uint32_t seen = ag_bell_read(&outbox->progress);
+        uint32_t seen = ag_event_count_read(&outbox->progress);
         /* Read first: a drain that has ended has counted its notices. */
         bool draining = outbox->drainers;
         if (outbox->notice_count != count)
             return true;
         if (!draining)
             return false;
-        ag_bell_wait(&outbox->progress, seen, AG_NEVER);
+        ag_event_count_wait(&outbox->progress, seen, AG_NEVER);
     }
 }
 
@@ -113,10 +113,10 @@ bool ag_outbox_pause(ag_outbox *outbox)
     outbox->paused = true;
     ag_mutex_unlock(&outbox->lock);
     for (;;) {
-        uint32_t seen = ag_bell_read(&outbox->progress);
+        uint32_t seen = ag_event_count_read(&outbox->progress);
         if (!outbox->drainers)
             return !outbox->unreported;
-        ag_bell_wait(&outbox->progress, seen, AG_NEVER);
+        ag_event_count_wait(&outbox->progress, seen, AG_NEVER);
     }
 }
 

@@ -9,7 +9,7 @@
 
 #include "outbox/taken.h"
 #include "platform/thread.h"
-#include "sync/bell.h"
+#include "sync/event_count.h"
 
 #include <stdalign.h>
 
@@ -25,7 +25,7 @@ typedef struct ag_outbox {
     atomic_size_t unreported; /* batches that are taken */
     atomic_uint drainers;     /* threads inside the back end's drain */
     ag_mpsc notices;
-    ag_bell progress; /* rung for each notice, and when a drain returns */
+    ag_event_count progress; /* signalled for each notice, and when a drain returns */
     _Atomic(uint64_t) notice_count;
 
     /* The owner's. */

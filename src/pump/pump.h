@@ -1,6 +1,6 @@
-/* The owner's work. Whichever thread has the atlas's role is the owner, and makes passes: it takes
- * reports and requests, commits, places and frees. A pass costs in proportion to what has changed.
- * What follows the size of the atlas is left to upkeep.
+/* The owner's work. Whichever thread has the atlas's owner lock is the owner, and makes passes: it
+ * takes reports and requests, commits, places and frees. A pass costs in proportion to what has
+ * changed. What follows the size of the atlas is left to upkeep.
  *
  * The pump wakes nobody, and reads no clock but to time commits for the observer. */
 #ifndef AG_PUMP_PUMP_H

@@ -1,6 +1,5 @@
 topics = [
   'checkers',
-  'crew',
   'drafts',
   'handles',
   'harness',
@@ -13,6 +12,7 @@ topics = [
   'regions',
   'table_growth',
   'tags',
+  'thread_set',
   'uploads',
   'uses',
 ]

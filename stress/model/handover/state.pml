@@ -42,7 +42,7 @@ byte asked, committed; /* the host's changes */
 /* For each of the two threads. */
 bool summoned[2];
 bool rung[2];     /* its event count has moved on since it read it */
-bool visiting[2]; /* it is at work on this atlas; the roster's lock guards this and `leaving` */
+bool visiting[2]; /* it is at work on this atlas; the client list's lock guards this and `leaving` */
 bool leaving[2];
 
 bool upkeep_is_stuck, destroyed;

@@ -1,4 +1,4 @@
-#include "sync/bell.h"
+#include "sync/event_count.h"
 
 #include "platform/clock.h"
 #include "platform/futex.h"
@@ -30,26 +30,26 @@ static const struct ck_ec_ops futex_ops = {
     .gettime = read_clock, .wait32 = sleep_on, .wake32 = wake_all, .busy_loop_iter = 1};
 static const struct ck_ec_mode many_producers = {.ops = &futex_ops, .single_producer = false};
 
-uint32_t ag_bell_read(const ag_bell *bell)
+uint32_t ag_event_count_read(const ag_event_count *events)
 {
-    return ck_ec32_value(&bell->count);
+    return ck_ec32_value(&events->count);
 }
 
-void ag_bell_ring(ag_bell *bell)
+void ag_event_count_signal(ag_event_count *events)
 {
-    ck_ec32_inc(&bell->count, &many_producers);
+    ck_ec32_inc(&events->count, &many_producers);
 }
 
-bool ag_bell_wait(ag_bell *bell, uint32_t seen, uint64_t deadline)
+bool ag_event_count_wait(ag_event_count *events, uint32_t seen, uint64_t deadline)
 {
     struct timespec when = ag_timespec_of(deadline);
     struct timespec *limit = deadline == AG_NEVER ? NULL : &when;
-    return ck_ec32_wait_pred(&bell->count, &many_producers, seen, NULL, &deadline, limit) == 0;
+    return ck_ec32_wait_pred(&events->count, &many_producers, seen, NULL, &deadline, limit) == 0;
 }
 
-bool ag_bell_spin(const ag_bell *bell, uint32_t seen, uint64_t deadline)
+bool ag_event_count_spin(const ag_event_count *events, uint32_t seen, uint64_t deadline)
 {
-    while (ag_bell_read(bell) == seen) {
+    while (ag_event_count_read(events) == seen) {
         if (deadline != AG_NEVER && ag_now() >= deadline)
             return false;
         ck_pr_stall();

@@ -1,7 +1,7 @@
-/* The threads behind ag_threads, serving members that only count and wait. */
+/* The threads behind ag_threads, serving clients that only count and wait. */
 #include "platform/clock.h"
 #include "support/testing.h"
-#include "sync/crew.h"
+#include "sync/threads.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -11,7 +11,7 @@
     for (uint64_t deadline_ = ag_deadline_in(HANG_NS); !(condition); ag_yield())                   \
     REQUIRE_THAT(ag_now() < deadline_, "still not %s", #condition)
 
-/* One of a member's three functions. */
+/* One of a client's three functions. */
 typedef struct duty {
     atomic_uint begun, ended;
     atomic_bool stalls; /* until this is cleared */
@@ -19,18 +19,18 @@ typedef struct duty {
     atomic_bool blocks_faults;
 } duty;
 
-typedef struct client {
-    ag_member member;
-    ag_threads *crew;
-    ag_grace graces[AG_MEMBER_GRACES];
+typedef struct probe {
+    ag_client client;
+    ag_threads *set;
+    ag_grace graces[AG_CLIENT_GRACES];
     duty step, upkeep, work;
     atomic_bool always_has_more_upkeep, has_left;
     atomic_uint posted, seen_by_step, seen_by_upkeep;
-} client;
+} probe;
 
-static client *client_of(ag_member *member)
+static probe *probe_of(ag_client *client)
 {
-    return AG_CONTAINER(member, client, member);
+    return AG_CONTAINER(client, probe, client);
 }
 
 static void perform(duty *task)
@@ -44,80 +44,80 @@ static void perform(duty *task)
     task->ended++;
 }
 
-static uint64_t step(ag_member *member, bool summoned)
+static uint64_t step(ag_client *client, bool woken)
 {
-    client *self = client_of(member);
-    REQUIRE(summoned);
+    probe *self = probe_of(client);
+    REQUIRE(woken);
     self->seen_by_step = atomic_load_explicit(&self->posted, memory_order_relaxed);
     perform(&self->step);
     return AG_NEVER;
 }
 
-static void upkeep(ag_member *member)
+static void upkeep(ag_client *client)
 {
-    client *self = client_of(member);
+    probe *self = probe_of(client);
     self->seen_by_upkeep = atomic_load_explicit(&self->posted, memory_order_relaxed);
     perform(&self->upkeep);
     if (self->always_has_more_upkeep)
-        ag_crew_summon_upkeep(self->crew, member);
+        ag_threads_wake_upkeep(self->set, client);
 }
 
-static void work(ag_member *member)
+static void work(ag_client *client)
 {
-    perform(&client_of(member)->work);
+    perform(&probe_of(client)->work);
 }
 
-static void prepare(client *self, ag_threads *crew)
+static void prepare(probe *self, ag_threads *set)
 {
-    *self = (client){.crew = crew,
-                     .member = {.step = step,
-                                .upkeep = upkeep,
-                                .work = work,
-                                .graces = {&self->graces[0], &self->graces[1]}}};
+    *self = (probe){.set = set,
+                    .client = {.step = step,
+                               .upkeep = upkeep,
+                               .work = work,
+                               .graces = {&self->graces[0], &self->graces[1]}}};
 }
 
-static void summon_all(client *self)
+static void wake_all(probe *self)
 {
-    ag_crew_summon_owner(self->crew, &self->member);
-    ag_crew_summon_upkeep(self->crew, &self->member);
-    ag_crew_summon_workers(self->crew, &self->member, 1);
+    ag_threads_wake_owner(self->set, &self->client);
+    ag_threads_wake_upkeep(self->set, &self->client);
+    ag_threads_wake_workers(self->set, &self->client, 1);
 }
 
 static void *leave(void *argument)
 {
-    client *self = argument;
+    probe *self = argument;
     if (!self->has_left)
-        ag_crew_leave(self->crew, &self->member);
+        ag_threads_detach(self->set, &self->client);
     self->has_left = true;
     return NULL;
 }
 
-/* Two members of one crew. */
-static client *pair_create(void)
+/* Two clients of one set of threads. */
+static probe *pair_create(void)
 {
-    client *pair = must_allocate(2, sizeof *pair);
-    ag_threads *crew;
-    REQUIRE_OK(ag_threads_create(NULL, &crew));
-    for (client *each = pair; each < pair + 2; each++) {
-        prepare(each, crew);
-        ag_crew_join(crew, &each->member);
+    probe *pair = must_allocate(2, sizeof *pair);
+    ag_threads *set;
+    REQUIRE_OK(ag_threads_create(NULL, &set));
+    for (probe *each = pair; each < pair + 2; each++) {
+        prepare(each, set);
+        ag_threads_attach(set, &each->client);
     }
     return pair;
 }
 
-static void pair_destroy(client *pair)
+static void pair_destroy(probe *pair)
 {
     leave(&pair[0]);
     leave(&pair[1]);
-    REQUIRE_OK(ag_threads_destroy(pair->crew));
+    REQUIRE_OK(ag_threads_destroy(pair->set));
     free(pair);
 }
 
-#define CREW_TEST(name) FIXTURE_TEST(name, client *pair, pair_create(), pair_destroy)
+#define THREADS_TEST(name) FIXTURE_TEST(name, probe *pair, pair_create(), pair_destroy)
 
-CREW_TEST(only_upkeep_runs_in_the_background_and_no_thread_blocks_faults)
+THREADS_TEST(only_upkeep_runs_in_the_background_and_no_thread_blocks_faults)
 {
-    summon_all(pair);
+    wake_all(pair);
     AWAIT(pair->step.ended && pair->upkeep.ended && pair->work.ended);
     assert_int_equal(pair->upkeep.policy, SCHED_BATCH);
     assert_int_equal(pair->step.policy, sched_getscheduler(0));
@@ -126,69 +126,69 @@ CREW_TEST(only_upkeep_runs_in_the_background_and_no_thread_blocks_faults)
     assert_int_equal(pair[1].step.begun + pair[1].upkeep.begun + pair[1].work.begun, 0);
 }
 
-CREW_TEST(summonses_during_a_call_ring_once_and_give_one_more_call)
+THREADS_TEST(many_wakes_during_a_call_give_one_more_call)
 {
     pair->step.stalls = pair->upkeep.stalls = true;
-    summon_all(pair);
+    wake_all(pair);
     AWAIT(pair->step.begun && pair->upkeep.begun);
     for (int again = 0; again < 100; again++)
-        summon_all(pair);
+        wake_all(pair);
     pair->step.stalls = pair->upkeep.stalls = false;
-    /* Members are served in turn, so these come after any further call of the first. */
+    /* Clients are served in turn, so these come after any further call of the first. */
     for (unsigned round = 1; round <= 3; round++) {
-        summon_all(&pair[1]);
+        wake_all(&pair[1]);
         AWAIT(pair[1].step.ended == round && pair[1].upkeep.ended == round);
     }
     assert_int_equal(pair->step.ended, 2);
     assert_int_equal(pair->upkeep.ended, 2);
 }
 
-TEST(a_request_that_is_pending_does_not_ring_again)
+TEST(a_request_that_is_pending_does_not_signal_again)
 {
-    ag_roster roster = {0};
-    ag_roster_entry entry = {0};
-    assert_true(ag_roster_init(&roster));
-    ag_roster_add(&roster, &entry);
-    for (uint32_t rings = 1; rings <= 2; rings++) {
-        ag_roster_request(&roster, &entry);
-        ag_roster_request(&roster, &entry);
-        assert_int_equal(ag_bell_read(&roster.bell), rings);
-        assert_true(ag_roster_take_request(&entry));
-        assert_false(ag_roster_take_request(&entry));
+    ag_client_list list = {0};
+    ag_client_entry entry = {0};
+    assert_true(ag_client_list_init(&list));
+    ag_client_list_add(&list, &entry);
+    for (uint32_t signals = 1; signals <= 2; signals++) {
+        ag_client_list_request(&list, &entry);
+        ag_client_list_request(&list, &entry);
+        assert_int_equal(ag_event_count_read(&list.events), signals);
+        assert_true(ag_client_list_take_request(&entry));
+        assert_false(ag_client_list_take_request(&entry));
     }
-    ag_roster_remove(&roster, &entry);
-    ag_roster_release(&roster);
+    ag_client_list_remove(&list, &entry);
+    ag_client_list_release(&list);
 }
 
-CREW_TEST(what_was_stored_before_a_summons_is_always_seen)
+THREADS_TEST(what_was_stored_before_a_wake_is_always_seen)
 {
     for (unsigned burst = 0; burst < 2000 / SLOWDOWN; burst++) {
         for (unsigned at = 0; at <= burst % 50; at++) {
             atomic_store_explicit(&pair->posted, pair->posted + 1, memory_order_relaxed);
-            ag_crew_summon_owner(pair->crew, &pair->member);
-            ag_crew_summon_upkeep(pair->crew, &pair->member);
+            ag_threads_wake_owner(pair->set, &pair->client);
+            ag_threads_wake_upkeep(pair->set, &pair->client);
         }
         AWAIT(pair->seen_by_step == pair->posted && pair->seen_by_upkeep == pair->posted);
     }
 }
 
-CREW_TEST(a_summons_from_before_joining_is_answered)
+THREADS_TEST(a_wake_from_before_joining_is_answered)
 {
     leave(pair);
-    prepare(pair, pair->crew);
-    ag_crew_summon_owner(pair->crew, &pair->member);
-    ag_crew_summon_upkeep(pair->crew, &pair->member);
-    summon_all(&pair[1]);
+    prepare(pair, pair->set);
+    ag_threads_wake_owner(pair->set, &pair->client);
+    ag_threads_wake_upkeep(pair->set, &pair->client);
+    wake_all(&pair[1]);
     AWAIT(pair[1].step.ended && pair[1].upkeep.ended);
-    ag_crew_join(pair->crew, &pair->member);
+    ag_threads_attach(pair->set, &pair->client);
     AWAIT(pair->step.ended && pair->upkeep.ended);
 }
 
-CREW_TEST(endless_upkeep_starves_no_other_member_and_cannot_keep_one_from_leaving)
+THREADS_TEST(endless_upkeep_starves_no_other_client_and_cannot_keep_one_from_leaving)
 {
     pair[0].always_has_more_upkeep = pair[1].always_has_more_upkeep = true;
-    summon_all(&pair[0]);
-    summon_all(&pair[1]);
+    wake_all(&pair[0]);
+    wake_all(&pair[1]);
     AWAIT(pair[0].upkeep.ended > 100 && pair[1].upkeep.ended > 100);
     leave(&pair[0]);
     unsigned first = pair[0].upkeep.begun, second = pair[1].upkeep.ended;
@@ -196,25 +196,25 @@ CREW_TEST(endless_upkeep_starves_no_other_member_and_cannot_keep_one_from_leavin
     assert_int_equal(pair[0].upkeep.begun, first);
 }
 
-CREW_TEST(the_owner_and_the_reclaimer_go_on_while_upkeep_and_a_worker_are_stalled)
+THREADS_TEST(the_owner_and_the_reclaimer_go_on_while_upkeep_and_a_worker_are_stalled)
 {
     pair->upkeep.stalls = pair->work.stalls = true;
-    summon_all(pair);
+    wake_all(pair);
     AWAIT(pair->upkeep.begun && pair->work.begun && pair->step.ended);
     uint64_t stamp = ag_grace_stamp(&pair->graces[1]);
-    ag_crew_summon_reclaimer(pair->crew);
+    ag_threads_wake_reclaimer(pair->set);
     AWAIT(pair->step.ended == 2);
     assert_int_equal(ag_grace_passed(&pair->graces[1]), stamp);
     leave(&pair[1]);
     pair->upkeep.stalls = pair->work.stalls = false;
 }
 
-CREW_TEST(leaving_waits_for_each_function_that_is_running)
+THREADS_TEST(leaving_waits_for_each_function_that_is_running)
 {
     duty *duties[] = {&pair->step, &pair->upkeep, &pair->work};
     for (size_t at = 0; at < COUNT_OF(duties); at++) {
         duties[at]->stalls = true;
-        summon_all(pair);
+        wake_all(pair);
         AWAIT(duties[at]->begun);
         pthread_t leaver = start_thread(leave, pair);
         usleep(20000); /* only so that a mistake has time to show */
@@ -222,21 +222,21 @@ CREW_TEST(leaving_waits_for_each_function_that_is_running)
         duties[at]->stalls = false;
         pthread_join(leaver, NULL);
         assert_int_equal(duties[at]->ended, 1);
-        prepare(pair, pair->crew);
-        ag_crew_join(pair->crew, &pair->member);
+        prepare(pair, pair->set);
+        ag_threads_attach(pair->set, &pair->client);
     }
 }
 
-CREW_TEST(a_member_needs_no_upkeep_function)
+THREADS_TEST(a_client_needs_no_upkeep_function)
 {
     leave(pair);
-    prepare(pair, pair->crew);
-    pair->member.upkeep = NULL;
-    ag_crew_join(pair->crew, &pair->member);
-    summon_all(pair);
+    prepare(pair, pair->set);
+    pair->client.upkeep = NULL;
+    ag_threads_attach(pair->set, &pair->client);
+    wake_all(pair);
     for (unsigned round = 1; round <= 2; round++) {
-        summon_all(&pair[1]);
+        wake_all(&pair[1]);
         AWAIT(pair[1].upkeep.ended == round);
     }
-    assert_false(pair->member.for_upkeep.requested);
+    assert_false(pair->client.for_upkeep.requested);
 }

@@ -1,0 +1,20 @@
+/* An event count to sleep on: read it, look for work, and wait with what was read. A signal between
+ * the reading and the waiting is not lost, and signalling is cheap while nobody sleeps. */
+#ifndef AG_SYNC_EVENT_COUNT_H
+#define AG_SYNC_EVENT_COUNT_H
+
+#include <ck_ec.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct ag_event_count {
+    struct ck_ec32 count; /* zero to start with */
+} ag_event_count;
+
+uint32_t ag_event_count_read(const ag_event_count *events);
+void ag_event_count_signal(ag_event_count *events);
+/* Each returns false if the deadline came first. */
+bool ag_event_count_wait(ag_event_count *events, uint32_t seen, uint64_t deadline);
+bool ag_event_count_spin(const ag_event_count *events, uint32_t seen, uint64_t deadline);
+
+#endif
