@@ -110,7 +110,7 @@ static void do_upkeep(ag_atlas *atlas, ag_serial flushed)
     if (!ag_pump_start_upkeep(&atlas->pump))
         return;
     ag_upkeep_run(&atlas->pump.upkeep);
-    ag_pump_pass(&atlas->pump, flushed);
+    ag_pump_follow_up(&atlas->pump, flushed);
 }
 
 typedef enum leftovers { NO_LEFTOVERS, AWAITS_HOLDERS, HAS_MORE } leftovers;
@@ -239,7 +239,7 @@ static void publish_up_to(ag_atlas *atlas, ag_serial last)
         more = ag_outbox_await_notice(outbox, notices);
         ag_owner_lock_take(&atlas->owner_lock);
         notices = outbox->notice_count;
-        ag_pump_pass(pump, last);
+        ag_pump_follow_up(pump, last);
     }
 }
 

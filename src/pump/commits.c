@@ -3,18 +3,12 @@
 
 #include "platform/clock.h"
 
-void ag_settle_sprite(ag_pump *pump, ag_sprite sprite)
-{
-    bool pinned = ag_uses_read(&pump->shared->uses, sprite) & AG_USE_PINNED;
-    ag_space_settle(&pump->space, AG_SPRITE_SLOT(sprite), pinned);
-}
-
-/* The slot may be another sprite's by now. */
-static void settle_slot(ag_pump *pump, uint32_t slot)
+void ag_settle_slot(ag_pump *pump, uint32_t slot)
 {
     ag_sprite sprite;
-    ag_space_settle(&pump->space, slot,
-                    ag_uses_read_slot(&pump->shared->uses, slot, &sprite) & AG_USE_PINNED);
+    bool pinned =
+        pump->has_pins && ag_uses_read_slot(&pump->shared->uses, slot, &sprite) & AG_USE_PINNED;
+    ag_space_settle(&pump->space, slot, pinned);
 }
 
 void ag_unplace(ag_pump *pump, ag_request *request)
@@ -49,7 +43,7 @@ static void join_job(ag_pump *pump, ag_request *request, ag_job *job)
     /* The places that the ticket will vacate are not to be moved from meanwhile. */
     AG_EACH_ITEM(item, request)
         if (item->kind == AG_ITEM_UPDATE || item->kind == AG_ITEM_REMOVE)
-            ag_settle_sprite(pump, item->sprite);
+            ag_settle_slot(pump, AG_SPRITE_SLOT(item->sprite));
 }
 
 void ag_begin_uploads(ag_pump *pump, ag_request *first)
@@ -82,7 +76,7 @@ void ag_take_back_plan(ag_pump *pump, const ag_layout_plan *plan)
 {
     for (size_t at = 0; at < plan->count; at++) {
         ag_layout_free(pump->space.layout, plan->moves[at].to.block);
-        settle_slot(pump, plan->moves[at].owner);
+        ag_settle_slot(pump, plan->moves[at].owner);
     }
 }
 
@@ -129,7 +123,7 @@ static void end_moves(ag_pump *pump, const ag_job *job, ag_status status, uint64
 {
     for (const uint32_t *slot = job->moved_slots; slot < job->moved_slots + job->move_count;
          slot++) {
-        settle_slot(pump, *slot);
+        ag_settle_slot(pump, *slot);
         /* A sprite that was withdrawn from the ticket has not moved. */
         ag_placement now;
         if (status != AG_OK || !ag_gate_inspect(pump->space.gate, *slot, &now) ||
@@ -170,7 +164,8 @@ void ag_advance_job(ag_pump *pump, ag_job *job, uint64_t since)
     for (ag_request *request = job->requests; request; request = request->next_in_job) {
         AG_EACH_ITEM(item, request)
             if (item->kind != AG_ITEM_NOTHING)
-                settle_slot(pump, AG_SPRITE_SLOT(item->sprite));
+                ag_settle_slot(pump, AG_SPRITE_SLOT(item->sprite));
+        ag_request_return_pixels(request);
         ag_requests_set_state(&pump->requests, request, AG_FINISHED);
     }
     ag_jobs_free(&pump->jobs, job);

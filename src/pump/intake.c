@@ -27,6 +27,7 @@ static void take_request(ag_pump *pump, ag_request *request)
         ag_record_request(pump, request);
     request->due = request->serial;
     AG_EACH_ITEM(item, request) {
+        pump->has_pins |= (item->flags & AG_SPRITE_PINNED) != 0;
         ag_request *superseded = ag_requests_superseded_by(&pump->requests, item);
         if (superseded) {
             request->due = AG_MIN(request->due, superseded->due);
@@ -34,6 +35,8 @@ static void take_request(ag_pump *pump, ag_request *request)
         }
     }
     ag_requests_admit(&pump->requests, request);
+    /* While it is in the cache. */
+    ag_dispatch_ready(pump);
 }
 
 /* A request is touched and submitted under the ledger's lock. So once the frame has been read under
@@ -50,6 +53,7 @@ bool ag_take_requests(ag_pump *pump)
     uint64_t frame = shared->uses.frame;
     bool ticked = frame != pump->frame;
     if (ticked) {
+        ag_keys_collect(&shared->keys);
         ag_keys_trim(&shared->keys);
         ag_keys_trim_uses(&shared->keys, &shared->uses, &pump->space.mapping->handles);
         ag_recycler_tick(&shared->ledger.recycler, &surplus);
@@ -86,7 +90,7 @@ static void pin(ag_pump *pump, ag_request *request)
     ag_uses_set_flag(&pump->shared->uses, item->sprite, AG_USE_PINNED, pinned);
     if (pinned)
         ag_gate_withdraw_move(pump->space.gate, item->sprite);
-    ag_settle_sprite(pump, item->sprite);
+    ag_settle_slot(pump, AG_SPRITE_SLOT(item->sprite));
     ag_succeed(pump, request, NULL, 0);
 }
 

@@ -10,6 +10,8 @@ static void conclude(ag_pump *pump, ag_request *request, ag_status status)
         ag_tell_observer(
             ag_pump_settings(pump),
             &(ag_event){.kind = AG_EVENT_DONE, .status = status, .serial = request->serial});
+    if (request->state == AG_FINISHED)
+        ag_request_return_pixels(request);
 }
 
 static uint64_t lost_user_data(const ag_pump *pump, const ag_snapshot *snapshot, ag_sprite sprite)
@@ -185,16 +187,17 @@ void ag_update_ledger(ag_pump *pump)
 {
     ag_shared *shared = pump->shared;
     ag_ledger *ledger = &shared->ledger;
-    AG_EACH_LINK(link, &pump->requests.in_state[AG_FINISHED])
-        ag_request_return_pixels(ag_request_of(link));
-
+    uint64_t retired_bytes = ag_mapping_take_census(pump->space.mapping).retired_bytes;
+    /* Only the owner writes the ledger's count. */
+    if (!pump->requests.first_concluded && !ag_requests_any(&pump->requests, AG_FINISHED) &&
+        retired_bytes == ledger->retired_bytes && !ag_pump_is_lost(pump))
+        return;
     ag_spare_block *surplus = NULL;
     ag_mutex_lock(&ledger->lock);
     bool changed = close_concluded(pump);
     changed |= recycle_finished(pump, &surplus);
     ag_keys_collect(&shared->keys);
-    uint64_t retired_bytes = ag_mapping_take_census(pump->space.mapping).retired_bytes +
-                             ag_keys_retired_bytes(&shared->keys);
+    retired_bytes += ag_keys_retired_bytes(&shared->keys);
     if (changed || retired_bytes < ledger->retired_bytes || ag_pump_is_lost(pump))
         ag_ledger_wake_sleepers(ledger);
     ledger->retired_bytes = retired_bytes;

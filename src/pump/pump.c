@@ -60,12 +60,9 @@ static void serve_requests(ag_pump *pump, ag_serial flushed, bool new_frame)
     } while (ag_requests_any(requests, AG_READY) || ag_requests_any(requests, AG_PLACING));
 }
 
-void ag_pump_pass(ag_pump *pump, ag_serial flushed)
+static void finish_pass(ag_pump *pump, ag_serial flushed, bool new_frame)
 {
     ag_space *space = &pump->space;
-    /* Reports first: a commit is what someone is most likely to be waiting for. */
-    ag_take_reports(pump);
-    bool new_frame = ag_take_requests(pump);
     if (ag_pump_is_lost(pump))
         ag_face_device_loss(pump);
     ag_space_collect(space, &pump->pace.to_collect);
@@ -77,6 +74,19 @@ void ag_pump_pass(ag_pump *pump, ag_serial flushed)
     /* A group that waits for room would open the empty ones again with each try. */
     ag_space_close_pages(space, ag_requests_any(&pump->requests, AG_WAITS_FOR_ROOM));
     ag_update_ledger(pump);
+}
+
+void ag_pump_pass(ag_pump *pump, ag_serial flushed)
+{
+    /* Reports first: a commit is what someone is most likely to be waiting for. */
+    ag_take_reports(pump);
+    finish_pass(pump, flushed, ag_take_requests(pump));
+}
+
+void ag_pump_follow_up(ag_pump *pump, ag_serial flushed)
+{
+    ag_take_reports(pump);
+    finish_pass(pump, flushed, false);
 }
 
 bool ag_pump_start_upkeep(ag_pump *pump)

@@ -104,6 +104,7 @@ typedef struct ag_pump {
     ag_recording recording;
     ag_chunks lost_user_data; /* by slot, for sprites that were lost before they were shown */
     ag_atlas_stats totals;
+    bool has_pins; /* or has ever had */
     bool knows_device_lost;
     bool has_news; /* for the host; whoever tells it clears this */
 } ag_pump;
@@ -117,6 +118,8 @@ const char *ag_pump_validate(ag_pump *pump);
 void ag_pump_allow_slice(ag_pump *pump);
 /* Does all that can be done now. Requests that are due by `flushed` wait for no grace period. */
 void ag_pump_pass(ag_pump *pump, ag_serial flushed);
+/* A pass that takes no new requests or ticks. */
+void ag_pump_follow_up(ag_pump *pump, ag_serial flushed);
 /* Starts a slice of upkeep if one is due, and returns whether it did. */
 bool ag_pump_start_upkeep(ag_pump *pump);
 

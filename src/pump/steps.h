@@ -23,8 +23,8 @@ void ag_announce_move(const ag_pump *pump, uint32_t slot, uint64_t commit_ns);
 void ag_update_ledger(ag_pump *pump);
 
 /* commits.c */
-/* Tells the layout whether the sprite may be moved now. */
-void ag_settle_sprite(ag_pump *pump, ag_sprite sprite);
+/* Tells the layout whether the slot's sprite may be moved now. */
+void ag_settle_slot(ag_pump *pump, uint32_t slot);
 void ag_unplace(ag_pump *pump, ag_request *request);
 /* Makes one job of placed requests, which are listed by `next_in_job`. */
 void ag_begin_uploads(ag_pump *pump, ag_request *first);
