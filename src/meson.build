@@ -3,7 +3,6 @@ ck_dep = dependency('ck')
 xxhash_headers = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
 
 core_deps = [urcu_dep, ck_dep, xxhash_headers, threads_dep, math_dep]
-core_deps += dependency('stb', include_type: 'system').partial_dependency(compile_args: true, includes: true)
 
 sources_of = {}
 foreach line : import('fs').read('sources.txt').split('\n')

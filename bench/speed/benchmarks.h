@@ -17,5 +17,6 @@ void bench_disturbance(const settings *run);
 void bench_copies(const settings *run);
 void bench_adds(const settings *run);
 void bench_memory(const settings *run);
+void bench_mips(const settings *run);
 
 #endif

@@ -20,6 +20,7 @@ if jemalloc_companion_dep.found() and lfht_dep.found() and is_variable('traces')
       'lookup.c',
       'main.c',
       'memory.c',
+      'mips.c',
       'producers.c',
       'publish.c',
       'purity.c',

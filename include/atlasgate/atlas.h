@@ -143,6 +143,8 @@ AG_API const ag_mapping *ag_atlas_mapping(const ag_atlas *atlas);
 #define AG_SPRITE_WAIT_FOR_ROOM 0x10u
 /** The pixels are not copied: they must stay as they are until `release` is called. */
 #define AG_SPRITE_BORROW_PIXELS 0x20u
+/** The fourth channel is data, such as a height or a distance: generated mips are not weighted. */
+#define AG_SPRITE_ALPHA_IS_DATA 0x40u
 
 /** Level k of a sprite is max(1, width >> k) by max(1, height >> k) texels. */
 typedef struct ag_mip {

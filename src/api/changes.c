@@ -4,7 +4,8 @@
 
 enum {
     KNOWN_FLAGS = AG_SPRITE_EVICTABLE | AG_SPRITE_PINNED | AG_SPRITE_MAY_ROTATE |
-                  AG_SPRITE_CLEAR_GUTTER | AG_SPRITE_WAIT_FOR_ROOM | AG_SPRITE_BORROW_PIXELS,
+                  AG_SPRITE_CLEAR_GUTTER | AG_SPRITE_WAIT_FOR_ROOM | AG_SPRITE_BORROW_PIXELS |
+                  AG_SPRITE_ALPHA_IS_DATA,
 };
 
 static bool find_region(const ag_settings *settings, ag_known_change *change)
@@ -125,7 +126,8 @@ static bool fill_upload(ag_item *item, const ag_known_change *change, uint8_t **
     void *own = *storage;
     if (request->count > 1)
         *storage += ag_upload_storage_bytes(&settings->rules, desc);
-    return ag_upload_init(&item->upload, own, heap, &settings->rules, desc);
+    ag_upload_init(&item->upload, own, &settings->rules, desc);
+    return true;
 }
 
 bool ag_fill_request(ag_request *request, size_t size, const ag_settings *settings, ag_heap *heap,

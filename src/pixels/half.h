@@ -51,4 +51,18 @@ static inline uint16_t ag_half_from_float(float value)
     return (uint16_t)(sign | (size < AG_HALF_INFINITY ? size : AG_HALF_INFINITY));
 }
 
+/* One channel of a texel, which need not be aligned. */
+static inline float ag_half_load(const uint8_t *texel, size_t channel)
+{
+    uint16_t half;
+    memcpy(&half, texel + channel * sizeof half, sizeof half);
+    return ag_half_to_float(half);
+}
+
+static inline void ag_half_store(uint8_t *texel, size_t channel, float value)
+{
+    uint16_t half = ag_half_from_float(value);
+    memcpy(texel + channel * sizeof half, &half, sizeof half);
+}
+
 #endif

@@ -1,124 +1,168 @@
-/* stb_image_resize does the filtering, a tile at a time. A 2x2 box needs nothing from beyond its
- * tile, and tiles spare it what it handles badly: strides that are negative or over 2 GiB, half
- * floats, and set-up time that is quadratic in the image's side. */
 #include "pixels/mips.h"
 
-#include "base/geometry.h"
 #include "pixels/half.h"
+#include "pixels/srgb.h"
 #include "platform/compiler.h"
 
-enum { TILE = 64, RGBA = 4, ALPHA = 3 };
+enum { RGBA = 4, ALPHA = 3, CORNERS = 4 };
 
-/* What the resizer allocates. The first tile is the largest, so the rest use its memory again. */
-typedef struct workspace {
-    ag_heap *heap;
-    void *memory;
-    size_t size;
-} workspace;
+/* The texels that become one. */
+typedef struct square {
+    const uint8_t *a, *b, *c, *d;
+} square;
 
-static void *workspace_reserve(workspace *work, size_t size)
+/* Each way to average is compiled into its own loop. */
+typedef enum averaging { PLAIN, WEIGHTED, SRGB, WEIGHTED_SRGB, HALVES, WEIGHTED_HALVES } averaging;
+
+static AG_ALWAYS_INLINE uint8_t mean_of(square in, size_t channel)
 {
-    if (size > work->size) {
-        ag_free(work->heap, work->memory, work->size);
-        work->memory = ag_alloc(work->heap, size);
-        work->size = work->memory ? size : 0;
-    }
-    return work->memory;
+    return (uint8_t)((in.a[channel] + in.b[channel] + in.c[channel] + in.d[channel] + 2) / 4);
 }
 
-#define STB_IMAGE_RESIZE_IMPLEMENTATION
-#define STBIRDEF AG_MAYBE_UNUSED static
-#define STBIR_MALLOC(size, context) workspace_reserve(context, size)
-#define STBIR_FREE(memory, context) ((void)(memory), (void)(context))
-#define STBIR_ASSERT(condition) ((void)sizeof(condition))
-#include <stb_image_resize.h>
-
-typedef struct resizer {
-    const ag_pixel_rules *rules;
-    bool floats;
-    size_t texel_bytes; /* in the tiles */
-    uint8_t *input, *output;
-    workspace work;
-} resizer;
-
-static void read_row(const resizer *self, void *to, const uint8_t *from, uint32_t texels)
+/* The four bytes of a texel, in lanes of 16 bits. */
+static AG_ALWAYS_INLINE uint64_t widen(const uint8_t *texel)
 {
-    if (!self->floats) {
-        memcpy(to, from, texels * self->texel_bytes);
+    uint32_t bytes;
+    memcpy(&bytes, texel, sizeof bytes);
+    return (bytes | (uint64_t)bytes << 24) & 0x00ff00ff00ff00ff;
+}
+
+static AG_ALWAYS_INLINE void average_plain(square in, uint8_t *out, size_t channels)
+{
+    if (channels < RGBA) {
+        for (size_t channel = 0; channel < channels; channel++)
+            out[channel] = mean_of(in, channel);
         return;
     }
-    float *channels = to;
-    for (size_t i = 0; i < (size_t)texels * RGBA; i++) {
-        uint16_t half;
-        memcpy(&half, from + i * sizeof half, sizeof half);
-        channels[i] = ag_half_to_float(half);
-        /* Transparent texels keep their colour, or filtering would darken what borders on them.
-         * The resizer does this by itself only for integers. */
-        if (i % RGBA == ALPHA)
-            channels[i] += STBIR_ALPHA_EPSILON;
+    uint64_t sums = widen(in.a) + widen(in.b) + widen(in.c) + widen(in.d) + 0x0002000200020002;
+    uint64_t means = sums >> 2 & 0x00ff00ff00ff00ff;
+    uint32_t bytes = (uint32_t)(means | means >> 24);
+    memcpy(out, &bytes, sizeof bytes);
+}
+
+static AG_ALWAYS_INLINE uint8_t mean_light_of(square in, size_t channel)
+{
+    const uint32_t *light = ag_light_of_srgb;
+    return ag_srgb_of_light((light[in.a[channel]] + light[in.b[channel]] + light[in.c[channel]] +
+                             light[in.d[channel]] + 2) /
+                            4);
+}
+
+static AG_ALWAYS_INLINE void average_srgb(square in, uint8_t *restrict out, size_t channels)
+{
+    out[0] = mean_light_of(in, 0);
+    if (channels > 1)
+        out[1] = mean_light_of(in, 1);
+    if (channels == RGBA) {
+        out[2] = mean_light_of(in, 2);
+        out[ALPHA] = mean_of(in, ALPHA);
     }
 }
 
-static void write_row(const resizer *self, uint8_t *to, const void *from, uint32_t texels)
+static AG_ALWAYS_INLINE uint32_t weighted(const uint8_t *texel, size_t channel, bool srgb)
 {
-    if (!self->floats) {
-        memcpy(to, from, texels * self->texel_bytes);
-        return;
-    }
-    for (size_t i = 0; i < (size_t)texels * RGBA; i++) {
-        uint16_t half = ag_half_from_float(((const float *)from)[i]);
-        memcpy(to + i * sizeof half, &half, sizeof half);
+    return texel[ALPHA] * (srgb ? ag_light_of_srgb[texel[channel]] : texel[channel]);
+}
+
+static AG_ALWAYS_INLINE uint8_t weighted_mean_of(square in, size_t channel, uint32_t total,
+                                                 bool srgb)
+{
+    uint32_t mean = (weighted(in.a, channel, srgb) + weighted(in.b, channel, srgb) +
+                     weighted(in.c, channel, srgb) + weighted(in.d, channel, srgb) + total / 2) /
+                    total;
+    return srgb ? ag_srgb_of_light(mean) : (uint8_t)mean;
+}
+
+/* Equal weights need no division. Four transparent texels so keep their colour, without which
+ * filtering would darken what borders on them. */
+static AG_ALWAYS_INLINE void average_weighted(square in, uint8_t *restrict out, bool srgb)
+{
+    uint32_t a = in.a[ALPHA], b = in.b[ALPHA], c = in.c[ALPHA], d = in.d[ALPHA];
+    if ((a ^ b) | (a ^ c) | (a ^ d)) {
+        uint32_t total = a + b + c + d;
+        out[0] = weighted_mean_of(in, 0, total, srgb);
+        out[1] = weighted_mean_of(in, 1, total, srgb);
+        out[2] = weighted_mean_of(in, 2, total, srgb);
+        out[ALPHA] = (uint8_t)((total + 2) / 4);
+    } else if (srgb) {
+        average_srgb(in, out, RGBA);
+    } else {
+        average_plain(in, out, RGBA);
     }
 }
 
-static bool halve_tile(resizer *self, const ag_pixel_level *tile, uint8_t *to, size_t to_stride)
+/* The product of two halves is exact as a float, so fusing it with the sum changes no bit. */
+static void average_halves(square in, uint8_t *out, bool weigh_by_alpha)
 {
-    uint32_t width = ag_divide_up(tile->width, 2), height = ag_divide_up(tile->height, 2);
-    for (uint32_t y = 0; y < tile->height; y++)
-        read_row(self, self->input + self->texel_bytes * tile->width * y,
-                 tile->pixels + (ptrdiff_t)y * tile->stride, tile->width);
-
-    int channels = self->floats ? RGBA : (int)self->texel_bytes;
-    if (!stbir_resize_subpixel(
-            self->input, (int)tile->width, (int)tile->height, 0, self->output, (int)width,
-            (int)height, 0, self->floats ? STBIR_TYPE_FLOAT : STBIR_TYPE_UINT8, channels,
-            channels == RGBA ? ALPHA : STBIR_ALPHA_CHANNEL_NONE,
-            self->rules->premultiplied ? STBIR_FLAG_ALPHA_PREMULTIPLIED : 0, STBIR_EDGE_CLAMP,
-            STBIR_EDGE_CLAMP, STBIR_FILTER_BOX, STBIR_FILTER_BOX,
-            self->rules->srgb && !self->floats ? STBIR_COLORSPACE_SRGB : STBIR_COLORSPACE_LINEAR,
-            &self->work, 0.5f, 0.5f, 0, 0))
-        return false;
-
-    for (uint32_t y = 0; y < height; y++)
-        write_row(self, to + y * to_stride, self->output + self->texel_bytes * width * y, width);
-    return true;
+    const uint8_t *texels[CORNERS] = {in.a, in.b, in.c, in.d};
+    float alphas[CORNERS], total = 0;
+    for (size_t at = 0; at < CORNERS; at++) {
+        alphas[at] = ag_half_load(texels[at], ALPHA);
+        total += alphas[at];
+    }
+    bool weighs = weigh_by_alpha && total != 0;
+    for (size_t channel = 0; channel < ALPHA; channel++) {
+        float sum = 0;
+        for (size_t at = 0; at < CORNERS; at++)
+            sum += ag_half_load(texels[at], channel) * (weighs ? alphas[at] : 1);
+        ag_half_store(out, channel, sum / (weighs ? total : CORNERS));
+    }
+    ag_half_store(out, ALPHA, total / CORNERS);
 }
 
-bool ag_mips_halve(ag_heap *heap, const ag_pixel_rules *rules, const ag_pixel_level *from,
-                   uint8_t *to)
+static AG_ALWAYS_INLINE void average(square in, uint8_t *restrict out, averaging how, size_t bytes)
 {
-    size_t bytes = rules->block.bytes, to_stride = ag_divide_up(from->width, 2) * bytes;
-    resizer self = {
-        .rules = rules, .floats = rules->format == AG_FORMAT_RGBA16F, .work.heap = heap};
-    self.texel_bytes = self.floats ? RGBA * sizeof(float) : bytes;
-    size_t input_bytes = self.texel_bytes * ag_round_up(AG_MIN(from->width, TILE), 2) *
-                         ag_round_up(AG_MIN(from->height, TILE), 2);
-    size_t tile_bytes = input_bytes + input_bytes / 4;
-    self.input = ag_alloc(heap, tile_bytes);
-    if (!self.input)
-        return false;
-    self.output = self.input + input_bytes;
+    if (how == PLAIN)
+        average_plain(in, out, bytes);
+    else if (how == SRGB)
+        average_srgb(in, out, bytes);
+    else if (how == WEIGHTED || how == WEIGHTED_SRGB)
+        average_weighted(in, out, how == WEIGHTED_SRGB);
+    else
+        average_halves(in, out, how == WEIGHTED_HALVES);
+}
 
-    bool ok = true;
-    for (uint32_t y = 0; ok && y < from->height; y += TILE) {
-        for (uint32_t x = 0; ok && x < from->width; x += TILE) {
-            ag_pixel_level tile = {from->pixels + (ptrdiff_t)y * from->stride + x * bytes,
-                                   from->stride, AG_MIN(from->width - x, TILE),
-                                   AG_MIN(from->height - y, TILE)};
-            ok = halve_tile(&self, &tile, to + y / 2 * to_stride + x / 2 * bytes, to_stride);
+static AG_ALWAYS_INLINE void halve(ag_pixel_level from, uint8_t *restrict to, averaging how,
+                                   size_t bytes)
+{
+    for (uint32_t y = 0; y < from.height; y += 2) {
+        const uint8_t *above = from.pixels + (ptrdiff_t)y * from.stride;
+        const uint8_t *below = y + 1 < from.height ? above + from.stride : above;
+        for (uint32_t pairs = from.width / 2; pairs; pairs--) {
+            average((square){above, above + bytes, below, below + bytes}, to, how, bytes);
+            above += 2 * bytes;
+            below += 2 * bytes;
+            to += bytes;
+        }
+        if (from.width % 2) {
+            average((square){above, above, below, below}, to, how, bytes);
+            to += bytes;
         }
     }
-    ag_free(heap, self.work.memory, self.work.size);
-    ag_free(heap, self.input, tile_bytes);
-    return ok;
+}
+
+static AG_ALWAYS_INLINE void halve_bytes(ag_pixel_level from, uint8_t *to, bool srgb, bool weighs,
+                                         size_t bytes)
+{
+    if (srgb && weighs)
+        halve(from, to, WEIGHTED_SRGB, bytes);
+    else if (srgb)
+        halve(from, to, SRGB, bytes);
+    else if (weighs)
+        halve(from, to, WEIGHTED, bytes);
+    else
+        halve(from, to, PLAIN, bytes);
+}
+
+void ag_mips_halve(const ag_pixel_rules *rules, bool weigh_by_alpha, const ag_pixel_level *from,
+                   uint8_t *to)
+{
+    if (rules->format == AG_FORMAT_RGBA16F)
+        halve(*from, to, weigh_by_alpha ? WEIGHTED_HALVES : HALVES, rules->block.bytes);
+    else if (rules->format == AG_FORMAT_R8)
+        halve_bytes(*from, to, rules->srgb, false, 1);
+    else if (rules->format == AG_FORMAT_RG8)
+        halve_bytes(*from, to, rules->srgb, false, 2);
+    else
+        halve_bytes(*from, to, rules->srgb, weigh_by_alpha, RGBA);
 }

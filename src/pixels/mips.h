@@ -9,9 +9,9 @@ static inline bool ag_mips_can_generate(const ag_pixel_rules *rules)
     return rules->block.width == 1 && rules->block.height == 1;
 }
 
-/* Averages each 2x2 texels of `from`, in linear light and weighted by alpha, into tightly packed
- * rows at `to`. An odd side rounds up, as if its edge were repeated. False if out of memory. */
-bool ag_mips_halve(ag_heap *heap, const ag_pixel_rules *rules, const ag_pixel_level *from,
+/* Averages each 2x2 texels of `from`, in linear light, into tightly packed rows at `to`. An odd
+ * side rounds up, as if its edge were repeated. */
+void ag_mips_halve(const ag_pixel_rules *rules, bool weigh_by_alpha, const ag_pixel_level *from,
                    uint8_t *to);
 
 #endif

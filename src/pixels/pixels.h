@@ -3,7 +3,6 @@
 #define AG_PIXELS_PIXELS_H
 
 #include "atlasgate/atlas.h"
-#include "base/heap.h"
 
 /* What all sprites of one atlas share. */
 typedef struct ag_pixel_rules {
@@ -47,8 +46,8 @@ size_t ag_region_bytes(const ag_pixel_rules *rules, ag_rect region);
 const char *ag_upload_problem(const ag_pixel_rules *rules, const ag_sprite_desc *desc);
 /* What an upload keeps of a desc without a problem. The next upload's storage may follow it. */
 uint64_t ag_upload_storage_bytes(const ag_pixel_rules *rules, const ag_sprite_desc *desc);
-/* Copies or borrows the desc's pixels, and generates missing levels. False if memory ran out. */
-bool ag_upload_init(ag_upload *upload, void *storage, ag_heap *heap, const ag_pixel_rules *rules,
+/* Copies or borrows the desc's pixels, and generates missing levels. */
+void ag_upload_init(ag_upload *upload, void *storage, const ag_pixel_rules *rules,
                     const ag_sprite_desc *desc);
 
 #endif

@@ -98,7 +98,7 @@ uint64_t ag_upload_storage_bytes(const ag_pixel_rules *rules, const ag_sprite_de
            alignof(ag_pixel_level);
 }
 
-bool ag_upload_init(ag_upload *upload, void *storage, ag_heap *heap, const ag_pixel_rules *rules,
+void ag_upload_init(ag_upload *upload, void *storage, const ag_pixel_rules *rules,
                     const ag_sprite_desc *desc)
 {
     *upload = (ag_upload){.rules = rules,
@@ -106,7 +106,7 @@ bool ag_upload_init(ag_upload *upload, void *storage, ag_heap *heap, const ag_pi
                           .height = desc->height,
                           .clear_gutter = desc->flags & AG_SPRITE_CLEAR_GUTTER};
     if (!desc->width || !desc->height)
-        return true;
+        return;
     upload->levels = storage;
     uint8_t *texels = (uint8_t *)(upload->levels + rules->levels);
     for (uint32_t i = 0; i < rules->levels; i++) {
@@ -116,11 +116,11 @@ bool ag_upload_init(ag_upload *upload, void *storage, ag_heap *heap, const ag_pi
             continue;
         if (i < given_levels(rules, desc))
             copy_level(rules, level, texels);
-        else if (!ag_mips_halve(heap, rules, level - 1, texels))
-            return false;
+        else
+            ag_mips_halve(rules, !rules->premultiplied && !(desc->flags & AG_SPRITE_ALPHA_IS_DATA),
+                          level - 1, texels);
         level->pixels = texels;
         level->stride = (ptrdiff_t)row_bytes(rules, level);
         texels += row_bytes(rules, level) * row_count(rules, level);
     }
-    return true;
 }

@@ -13,7 +13,6 @@
 #define AG_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define AG_NOINLINE __attribute__((noinline))
 #define AG_ALWAYS_INLINE __attribute__((always_inline)) inline
-#define AG_MAYBE_UNUSED __attribute__((unused))
 /* The positions, from 1, of a function's format and of its first argument. */
 #define AG_PRINTF(position, first) __attribute__((format(printf, position, first)))
 #define AG_PREFETCH(address) __builtin_prefetch(address)
@@ -24,7 +23,6 @@
 #define AG_UNLIKELY(condition) (!!(condition))
 #define AG_NOINLINE
 #define AG_ALWAYS_INLINE inline
-#define AG_MAYBE_UNUSED
 #define AG_PRINTF(position, first)
 #define AG_PREFETCH(address) ((void)(address))
 #define AG_UNROLL_8

@@ -1,5 +1,6 @@
 /* Generated levels, against the definition computed in doubles. */
 #include "pixels/half.h"
+#include "pixels/srgb.h"
 #include "support/sampler.h"
 #include "written_region.h"
 
@@ -15,15 +16,15 @@ static double from_linear(double value, bool srgb)
     return !srgb ? value : value <= 0.0031308 ? value * 12.92 : 1.055 * pow(value, 1 / 2.4) - 0.055;
 }
 
-static colour average_of_four(const ag_pixel_rules *rules, const page_view *page, uint32_t level,
-                              int64_t x, int64_t y)
+static colour average_of_four(const ag_pixel_rules *rules, bool weighted, const page_view *page,
+                              uint32_t level, int64_t x, int64_t y)
 {
     bool srgb = rules->srgb && rules->format != AG_FORMAT_RGBA16F;
     colour sum = {0};
     double total = 0;
     for (int i = 0; i < 4; i++) {
         colour texel = sample_texel(page, level, x + i % 2, y + i / 2);
-        double weight = rules->premultiplied ? 1 : texel.a + 1e-20;
+        double weight = weighted ? texel.a + 1e-20 : 1;
         sum.r += weight * to_linear(texel.r, srgb);
         sum.g += weight * to_linear(texel.g, srgb);
         sum.b += weight * to_linear(texel.b, srgb);
@@ -34,9 +35,12 @@ static colour average_of_four(const ag_pixel_rules *rules, const page_view *page
                     from_linear(sum.b / total, srgb), sum.a / 4};
 }
 
-static void assert_levels_are_averages(const ag_pixel_rules *rules, uint32_t width, uint32_t height)
+static void assert_levels_are_averages(const ag_pixel_rules *rules, uint32_t flags, uint32_t width,
+                                       uint32_t height)
 {
     ag_sprite_desc *desc = image_create(rules->format, 1, width, height, width);
+    desc->flags = flags;
+    bool weighted = !rules->premultiplied && !flags;
     bool halves = rules->format == AG_FORMAT_RGBA16F;
     for (size_t i = 0; halves && i < (size_t)width * height * 4; i++)
         ((uint16_t *)desc->pixels)[i] %= 0x3c01; /* from 0 to 1 */
@@ -45,7 +49,8 @@ static void assert_levels_are_averages(const ag_pixel_rules *rules, uint32_t wid
     for (uint32_t level = 1; level < rules->levels; level++) {
         for (int64_t y = 0; y << level < height; y++) {
             for (int64_t x = 0; x << level < width; x++) {
-                colour expected = average_of_four(rules, &result.page, level - 1, 2 * x, 2 * y);
+                colour expected =
+                    average_of_four(rules, weighted, &result.page, level - 1, 2 * x, 2 * y);
                 double error = colour_distance(sample_texel(&result.page, level, x, y), expected);
                 if (error > (halves ? 0.00025 : 0.6 / 255))
                     fail_msg("format %d, level %u of %ux%u is off by %g at %d,%d", rules->format,
@@ -59,13 +64,14 @@ static void assert_levels_are_averages(const ag_pixel_rules *rules, uint32_t wid
 
 TEST(each_level_is_the_weighted_average_of_the_one_before)
 {
-    /* Smaller than a level, odd, and across the seams between tiles. */
+    /* Smaller than a level, odd and even. */
     static const uint32_t sizes[][2] = {{1, 1}, {1, 9}, {16, 8}, {13, 7}, {131, 3}, {65, 67}};
     for (ag_format format = 0; format <= AG_FORMAT_RGBA16F; format++) {
-        for (unsigned variant = 0; variant < 4; variant++) {
+        for (unsigned variant = 0; variant < 8; variant++) {
             ag_pixel_rules rules = ag_pixel_rules_for(format, 4, 0, variant & 1, variant & 2);
             for (size_t i = 0; i < COUNT_OF(sizes); i++)
-                assert_levels_are_averages(&rules, sizes[i][0], sizes[i][1]);
+                assert_levels_are_averages(&rules, variant & 4 ? AG_SPRITE_ALPHA_IS_DATA : 0,
+                                           sizes[i][0], sizes[i][1]);
         }
     }
 }
@@ -76,6 +82,20 @@ static void assert_pair_halves_to(ag_pixel_rules rules, const void *pair, const 
     written result = write_sprite(&rules, &desc, false);
     assert_memory_equal(block_at(&result, 1, 0, 0), expected, rules.block.bytes);
     written_free(&result);
+}
+
+TEST(the_srgb_tables_follow_the_standard)
+{
+    for (uint32_t value = 0; value < 256; value++) {
+        assert_int_equal(ag_light_of_srgb[value],
+                         lround(to_linear(value / 255.0, true) * AG_FULL_LIGHT));
+        assert_int_equal(ag_srgb_of_light(ag_light_of_srgb[value]), value);
+    }
+    for (uint32_t light = 0; light <= AG_FULL_LIGHT; light++) {
+        double exact = 255 * from_linear((double)light / AG_FULL_LIGHT, true);
+        if (fabs(ag_srgb_of_light(light) - exact) > 0.52)
+            fail_msg("a light of %u is %d, not %g", light, ag_srgb_of_light(light), exact);
+    }
 }
 
 TEST(srgb_black_and_white_average_to_half_the_light)

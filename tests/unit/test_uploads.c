@@ -1,4 +1,4 @@
-/* Taking a caller's pixels: what is refused, what is copied, and running out of memory. */
+/* Taking a caller's pixels: what is refused, and what is copied. */
 #include "written_region.h"
 
 typedef struct fixture {
@@ -67,25 +67,4 @@ TEST(pixels_are_copied_unless_borrowed)
         drop_upload(&upload, &f.heap, &desc);
     }
     assert_true(counting_allocator_is_clean(&f.allocator));
-}
-
-TEST(nothing_is_kept_when_any_allocation_fails)
-{
-    fixture f;
-    fixture_init(&f);
-    ag_pixel_rules rules = ag_pixel_rules_for(AG_FORMAT_RGBA16F, 3, 1, false, false);
-    ag_sprite_desc *desc = image_create(AG_FORMAT_RGBA16F, 1, 70, 9, 1);
-    size_t nth = 0;
-    for (bool failed = true; failed;) {
-        ag_upload upload;
-        counting_allocator_fail_nth(&f.allocator, ++nth);
-        bool kept = keep_upload(&upload, &f.heap, &rules, desc);
-        failed = counting_allocator_stop_failing(&f.allocator);
-        assert_int_equal(kept, !failed);
-        if (!failed)
-            drop_upload(&upload, &f.heap, desc);
-        assert_true(counting_allocator_is_clean(&f.allocator));
-    }
-    assert_true(nth > rules.levels);
-    image_free(desc);
 }

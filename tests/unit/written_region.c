@@ -41,10 +41,9 @@ bool keep_upload(ag_upload *upload, ag_heap *heap, const ag_pixel_rules *rules,
 {
     size_t bytes = ag_upload_storage_bytes(rules, desc);
     void *storage = bytes ? ag_alloc(heap, bytes) : NULL;
-    if ((storage || !bytes) && ag_upload_init(upload, storage, heap, rules, desc))
-        return true;
-    ag_free(heap, storage, bytes);
-    return false;
+    if (storage || !bytes)
+        ag_upload_init(upload, storage, rules, desc);
+    return storage || !bytes;
 }
 
 void drop_upload(ag_upload *upload, ag_heap *heap, const ag_sprite_desc *desc)

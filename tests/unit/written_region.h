@@ -2,6 +2,7 @@
 #ifndef AG_TESTS_UNIT_WRITTEN_REGION_H
 #define AG_TESTS_UNIT_WRITTEN_REGION_H
 
+#include "base/heap.h"
 #include "pixels/pixels.h"
 #include "support/testing.h"
 

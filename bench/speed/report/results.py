@@ -12,7 +12,7 @@ Row = dict[str, Any]
 
 # Those of bench-speed; see its main.c.
 SECTIONS = ("purity", "frames", "stalls", "publish", "cache", "lookup", "disturbance", "scaling",
-            "commit", "copies", "adds", "producers", "memory")
+            "commit", "copies", "mips", "adds", "producers", "memory")
 
 
 def describe_machine() -> Row:

@@ -138,6 +138,7 @@ TABLES = [
     pivoted("purity", "What commits ask of the allocator and the kernel"),
     pivoted("moves", "CPU moves, end to end: GB/s", gigabytes_a_second),
     pivoted("uploads", "CPU uploads, end to end: GB/s", gigabytes_a_second),
+    pivoted("mips", "Copying 2048x2048 RGBA8 and generating its mips", turn=True),
     Table("adds", "Adds", partial(distribution, "adds")),
     pivoted("producers", "Adds until visible, from several threads: time for each", turn=True),
     pivoted("memory", "Bookkeeping: bytes a sprite"),

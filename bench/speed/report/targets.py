@@ -185,6 +185,13 @@ def copy_targets(_: Results) -> Iterator[Target]:
                          partial(copy_share, benchmark, f"{side}x{side}"), "%", least=80)
 
 
+def mip_targets(_: Results) -> Iterator[Target]:
+    for case in ("unweighted", "straight alpha", "sRGB", "sRGB and straight alpha"):
+        yield Target(f"generated mips, {case}: time over a copy and a plain loop's",
+                     partial(ratio, "mips", case, "atlasgate", ["plain loop"]),
+                     most=1.5 if case == "unweighted" else 3)
+
+
 def producer_targets(_: Results) -> Iterator[Target]:
     yield Target("adds: time from four threads at once over from one",
                  partial(ratio, "producers", "12,000 adds", "four threads", ["one thread"]), most=1)
@@ -207,6 +214,7 @@ TARGETS: dict[str, Callable[[Results], Iterator[Target]]] = {
     "disturbance": disturbance_targets,
     "commit": commit_targets,
     "copies": copy_targets,
+    "mips": mip_targets,
     "producers": producer_targets,
     "memory": memory_targets,
 }
