@@ -97,8 +97,8 @@ void host_compact(host *h)
 {
     uint64_t poll_ns = h->options.threads ? 1000000 : 0;
     REQUIRE_OK(ag_atlas_compact(h->atlas, &h->serial));
-    for (int round = 0; round < 60000 && ag_atlas_wait(h->atlas, h->serial, poll_ns) == AG_PENDING;
-         round++)
+    for (uint64_t rounds = poll_ns ? HANG_NS / poll_ns : 1000;
+         rounds && ag_atlas_wait(h->atlas, h->serial, poll_ns) == AG_PENDING; rounds--)
         host_end_frames(h);
     REQUIRE_OK(host_outcome(h, h->serial));
     host_end_frames(h);

@@ -109,7 +109,7 @@ const char *mock_first_hazard(mock_gpu *mock);
 
 /* ---- For threads of the caller's that stand for workers or a GPU ----
  * The lock covers only its records. Texels are written and read, and reports made, without it, so
- * that it hides none of their races from ThreadSanitizer. */
+ * that ThreadSanitizer still sees a reader race with a copy. */
 
 bool mock_take_one(mock_gpu *mock, mock_batch *batch);
 /* Runs a batch, or only writes junk to its destinations. False if it lacks a page. */
