@@ -120,7 +120,12 @@ HOST_TEST(flush_leaves_moves_to_the_workers, .threads = true)
     assert_ok(ag_atlas_remove(h->atlas, quarters[0], NULL));
     assert_ok(host_flush(h));
     assert_ok(ag_atlas_reclaim(h->atlas));
-    assert_ok(ag_atlas_compact(h->atlas, NULL));
+    assert_ok(ag_atlas_compact(h->atlas, &h->serial));
+    /* Another thread plans the move, which then reserves its destination. */
+    for (uint64_t waited_ns = 0; !host_stats(h).reserved_area; waited_ns += 1000000) {
+        assert_true(waited_ns < HANG_NS);
+        assert_status(ag_atlas_wait(h->atlas, h->serial, 1000000), AG_PENDING);
+    }
     assert_ok(host_flush(h));
 
     host_show(h, 62, 62);
