@@ -22,7 +22,7 @@
 #include <unistd.h>
 
 enum { SPRITES = 1 << 12, MOVES = 64, SIDE = 16, PAGE_SIDE = 256, FALL_ASLEEP_NS = 500000 };
-enum { LARGE_SPRITES = 200000, QUICK_LARGE_SPRITES = 30000, TURNS = 12 };
+enum { LARGE_SPRITES = 200000, QUICK_LARGE_SPRITES = 30000, TURNS = 12, POLL_NS = 50000 };
 
 typedef struct condition {
     const char *name;
@@ -97,11 +97,10 @@ static uint64_t provoke_moves(host *h, ag_sprite *sprites)
     remove_random(h, sprites, SPRITES, MOVES);
     memcpy(sprites + SPRITES - MOVES, spilled, sizeof spilled);
 
-    ag_serial serial;
-    REQUIRE_OK(ag_atlas_compact(h->atlas, &serial));
+    REQUIRE_OK(ag_atlas_compact(h->atlas, &h->serial));
     ag_batch batch;
     while (!ag_atlas_take_batch(h->atlas, &batch))
-        REQUIRE_THAT(ag_atlas_wait(h->atlas, serial, 50000) == AG_PENDING,
+        REQUIRE_THAT(ag_atlas_wait(h->atlas, h->serial, POLL_NS) == AG_PENDING,
                      "expected something to move");
     size_t copies = 0;
     for (size_t i = 0; i < batch.op_count; i++)
@@ -186,6 +185,9 @@ static void play_round(contest *test, busy_readers *readers)
         }
     }
     busy_readers_pause(readers);
+    /* A compaction that went on would take the next round's moves. */
+    while (ag_atlas_wait(test->small->atlas, test->small->serial, POLL_NS) == AG_PENDING)
+        REQUIRE_OK(host_flush(test->small));
     settle(test->small);
 }
 
