@@ -65,26 +65,26 @@ ignore_held_snapshots() {
 }
 
 free_a_region_that_an_older_snapshot_shows() {
-    replace src/gate/freeing.c 'if (older && region->born <= older->epoch)' 'if (false)'
+    replace src/gate/freeing.c 'if (older && is_shown_by(' 'if (false && is_shown_by('
     test_fails no_reuse_while_an_older_snapshot_shows_it
     stress_fails cpu
 }
 
 free_a_destination_while_its_copy_is_out() {
-    replace src/gate/regions.c ' || region->copy_in' ''
+    replace src/gate/regions.h 'region->copy_in || ' ''
     test_fails no_reuse_while_a_copy_can_land
     stress_fails gate
 }
 
 free_a_source_while_its_copy_is_out() {
-    replace src/gate/regions.c ' || region->copies_out' ''
+    replace src/gate/regions.h ' || region->copies_out' ''
     test_fails no_reuse_while_a_copy_can_land
     stress_fails gate
 }
 
 bring_back_a_removed_sprite_at_commit() {
-    replace src/gate/transaction.c 'else if (earlier)' \
-        'else if (earlier && line->kind != AG_ENTRY_REMOVE)'
+    replace src/gate/transaction.c 'withdraw_entry(gate, other, earlier);' \
+        'if (kind != AG_ENTRY_REMOVE) withdraw_entry(gate, other, earlier);'
     replace src/gate/publish.c 'ag_box from = record->region;' \
         'ag_box from = record->region; record->stamp |= 1;'
     test_fails a_remove_wins_over_a_move
@@ -92,8 +92,7 @@ bring_back_a_removed_sprite_at_commit() {
 }
 
 write_to_a_published_leaf() {
-    replace src/mapping/commit.c 'if (node->born == draft->epoch)' \
-        'if (node->born == draft->epoch || (node->born && pool->block_size == sizeof(ag_leaf)))'
+    replace src/mapping/commit.c 'if ((*link)->node.born != draft->epoch)' 'if (!(*link)->node.born)'
     test_fails a_reader_sees_a_whole_ticket_or_none_of_it
     stress_fails growing
 }
@@ -109,7 +108,7 @@ report_a_copy_before_writing_it() {
 }
 
 publish_a_move_that_is_only_ordered() {
-    replace src/gate/transaction.c 'if (line->kind == AG_ENTRY_UPLOAD)' ''
+    replace src/gate/transaction.c 'if (entry->kind == AG_ENTRY_UPLOAD)' ''
     test_fails pixels_come_before_the_mapping
 }
 

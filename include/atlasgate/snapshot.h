@@ -84,7 +84,8 @@ typedef struct ag_sprite_info {
 /** Lists the slots that changed after epoch `since`, in time proportional to the change.
  *  With `since` 0 that is every visible sprite. An entry replaces all that the caller knew of its
  *  slot: an earlier sprite of that slot is gone, even if its removal is not listed.
- *  A slot that has not changed for 2^32 commits may be listed once more.
+ *  A slot that has not changed for 2^32 commits may be listed once more. If `since` is many ticks
+ *  old, so may empty slots, with a handle that names the slot but no sprite.
  *  Start with `*cursor` 0, and call again until it returns 0; each call writes up to `capacity`.
  *  Threads: any. */
 AG_API size_t ag_snapshot_changes(const ag_snapshot *snapshot, uint64_t since, uint32_t *cursor,

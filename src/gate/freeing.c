@@ -1,7 +1,5 @@
-/* Giving back regions, pages and memory once nothing can see them. */
+/* Giving back regions and pages once nothing can see them. */
 #include "gate/state.h"
-
-enum { IDLE_TRIMS = 60, BLOCKS_PER_TRIM = 64 };
 
 ag_status ag_gate_reclaim(ag_gate *gate)
 {
@@ -18,6 +16,14 @@ ag_status ag_gate_reclaim(ag_gate *gate)
     return AG_OK;
 }
 
+/* A snapshot from before a page was replaced shows the region's texels on the old page only. */
+static bool is_shown_by(const ag_regions *regions, const ag_region *retired,
+                        const ag_snapshot *older)
+{
+    return retired->born <= older->epoch &&
+           ag_region_page(regions, retired)->first_shown <= older->epoch;
+}
+
 static void pass_on_regions(void *user, ag_snapshot *going, ag_snapshot *older, size_t *allowance)
 {
     ag_regions *regions = user;
@@ -25,7 +31,7 @@ static void pass_on_regions(void *user, ag_snapshot *going, ag_snapshot *older, 
         ag_region_id id = going->dead_regions;
         ag_region *region = ag_region_at(regions, id);
         going->dead_regions = region->next;
-        if (older && region->born <= older->epoch) {
+        if (older && is_shown_by(regions, region, older)) {
             region->next = older->dead_regions;
             older->dead_regions = id;
         } else {
@@ -38,11 +44,7 @@ size_t ag_gate_take_some_freed(ag_gate *gate, ag_freed *freed, size_t capacity, 
 {
     ag_region_keeper keeper = {&gate->regions, pass_on_regions};
     gate->collection_cut_short = !ag_mapping_collect(&gate->mapping, keeper, allowance);
-    size_t count = 0;
-    while (count < capacity && (ag_regions_take_region(&gate->regions, &freed[count]) ||
-                                ag_regions_take_page(&gate->regions, &freed[count])))
-        count++;
-    return count;
+    return ag_regions_take(&gate->regions, freed, capacity);
 }
 
 size_t ag_gate_take_freed(ag_gate *gate, ag_freed *freed, size_t capacity)
@@ -54,7 +56,7 @@ size_t ag_gate_take_freed(ag_gate *gate, ag_freed *freed, size_t capacity)
 bool ag_gate_has_more_to_free(const ag_gate *gate)
 {
     return gate->collection_cut_short || gate->regions.first_returned ||
-           gate->regions.first_returned_page;
+           gate->regions.pages.first_returned;
 }
 
 bool ag_gate_waits_for_holders(const ag_gate *gate)
@@ -65,15 +67,4 @@ bool ag_gate_waits_for_holders(const ag_gate *gate)
 bool ag_gate_keeps_snapshot(const ag_gate *gate, uint64_t from, uint64_t until)
 {
     return ag_mapping_keeps(&gate->mapping, from, until);
-}
-
-bool ag_gate_trim(ag_gate *gate)
-{
-    uint64_t epoch = ag_mapping_newest(&gate->mapping)->epoch;
-    gate->idle_trims = epoch == gate->epoch_at_trim ? AG_MIN(gate->idle_trims + 1, IDLE_TRIMS) : 0;
-    gate->epoch_at_trim = epoch;
-    if (gate->idle_trims < IDLE_TRIMS)
-        return false;
-    ag_tickets_free_spare(&gate->tickets);
-    return !ag_mapping_trim_pools(&gate->mapping, 0, &(size_t){BLOCKS_PER_TRIM});
 }

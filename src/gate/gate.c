@@ -19,7 +19,8 @@ ag_status ag_gate_create(const ag_gate_desc *desc, ag_gate **gate)
         return status;
     ag_gate *made = memory;
     made->logger = logger;
-    made->regions.heap = made->tickets.heap = &made->heap;
+    made->slots.heap = made->tickets.heap = &made->heap;
+    ag_regions_init(&made->regions, &made->heap);
     status = ag_mapping_init(&made->mapping, &made->heap, &made->logger);
     if (status == AG_OK)
         *gate = made;
@@ -47,7 +48,7 @@ void ag_gate_free(ag_gate *gate)
     ag_tickets_release(&gate->tickets);
     ag_regions_release(&gate->regions);
     ag_mapping_release(&gate->mapping);
-    ag_chunks_release(&gate->slots, &gate->heap, sizeof(ag_gate_slot));
+    ag_slots_release(&gate->slots);
     ag_free_with_heap(gate, sizeof *gate);
 }
 
@@ -74,12 +75,12 @@ ag_status ag_gate_open_page(ag_gate *gate, uint32_t width, uint32_t height, ag_p
         return AG_REFUSE(&gate->logger, AG_LIMIT, "a page of %ux%u is past AG_MAX_PAGE_SIDE", width,
                          height);
     ag_page next;
-    uint32_t entry;
-    if (ag_regions_next_page(&gate->regions, width, height, &next, &entry) != AG_OK)
+    uint32_t row = ag_pages_next(&gate->regions.pages, width, height, &next);
+    if (!row)
         return AG_REFUSE(&gate->logger, AG_LIMIT, "no more pages can be opened");
-    ag_status status = ag_mapping_describe_page(&gate->mapping, entry + 1, next);
+    ag_status status = ag_mapping_describe_page(&gate->mapping, row, next);
     if (status == AG_OK)
-        status = ag_regions_open_page(&gate->regions, next, entry);
+        status = ag_pages_open(&gate->regions.pages, row, next);
     if (status == AG_OK)
         *page = next;
     return status;
@@ -89,35 +90,54 @@ ag_status ag_gate_close_page(ag_gate *gate, uint32_t page_id)
 {
     if (!gate)
         return AG_BAD_ARGUMENT;
-    ag_gate_page *page = ag_regions_find_page(&gate->regions, page_id);
-    if (!page)
+    uint32_t row = ag_pages_find(&gate->regions.pages, page_id);
+    if (!row)
         return AG_REFUSE(&gate->logger, AG_STALE_HANDLE, "page %u is not open", page_id);
-    ag_regions_close_page(&gate->regions, page);
+    ag_pages_close(&gate->regions.pages, row);
+    return AG_OK;
+}
+
+/* The old page ends up in `spare_row`. If a snapshot has shown it, one retired region keeps it. */
+static ag_status replace_page(ag_gate *gate, uint32_t row, uint32_t spare_row)
+{
+    ag_pages *pages = &gate->regions.pages;
+    ag_snapshot *last = ag_mapping_newest(&gate->mapping);
+    uint64_t first_shown = pages->rows[row].first_shown;
+    ag_region_id whole_page =
+        ag_regions_track(&gate->regions, (ag_region){.born = first_shown,
+                                                     .page_row = (uint16_t)spare_row,
+                                                     .state = AG_REGION_RETIRED});
+    if (!whole_page)
+        return AG_OUT_OF_MEMORY;
+    if (ag_mapping_replace_page(&gate->mapping, row, pages->rows[spare_row].page) != AG_OK) {
+        ag_regions_untrack(&gate->regions, whole_page);
+        return AG_OUT_OF_MEMORY;
+    }
+    ag_gate_scrap_draft(gate);
+    ag_pages_swap(pages, row, spare_row);
+    pages->rows[row].first_shown = first_shown ? last->epoch + 1 : 0;
+    pages->rows[spare_row].regions = 1;
+    ag_pages_close(pages, spare_row);
+    if (first_shown)
+        last->dead_regions = whole_page;
+    else
+        ag_regions_abandon(&gate->regions, whole_page);
     return AG_OK;
 }
 
 ag_status ag_gate_replace_page(ag_gate *gate, uint32_t old_id, uint32_t new_id)
 {
-    ag_regions *regions = &gate->regions;
-    ag_gate_page *old = ag_regions_find_page(regions, old_id);
-    ag_gate_page *fresh = ag_regions_find_page(regions, new_id);
-    if (!old || !fresh)
+    const ag_pages *pages = &gate->regions.pages;
+    uint32_t old_row = ag_pages_find(pages, old_id), new_row = ag_pages_find(pages, new_id);
+    if (!old_row || !new_row)
         return AG_REFUSE(&gate->logger, AG_STALE_HANDLE, "page %u is not open",
-                         old ? new_id : old_id);
-    if (fresh == old || fresh->regions)
+                         old_row ? new_id : old_id);
+    if (new_row == old_row || pages->rows[new_row].regions)
         return AG_REFUSE(&gate->logger, AG_OVERLAP, "page %u is not another, empty page", new_id);
-    if (!ag_regions_lie_within(regions, old, fresh->page))
+    if (!ag_pages_fits_within(pages, old_row, pages->rows[new_row].page))
         return AG_REFUSE(&gate->logger, AG_BAD_RECT, "a region of page %u lies outside page %u",
                          old_id, new_id);
-    ag_snapshot *last = ag_mapping_newest(&gate->mapping);
-    if (!ag_regions_make_spare(regions) ||
-        ag_mapping_replace_page(&gate->mapping, ag_page_entry(regions, old) + 1, fresh->page) !=
-            AG_OK)
-        return AG_OUT_OF_MEMORY;
-    ag_gate_scrap_draft(gate);
-    fresh->first_shown = old->first_shown ? last->epoch + 1 : 0;
-    last->dead_regions = ag_regions_replace_page(regions, old, fresh);
-    return AG_OK;
+    return replace_page(gate, old_row, new_row);
 }
 
 ag_status ag_gate_make_sprite(ag_gate *gate, ag_sprite *sprite)
@@ -132,12 +152,12 @@ ag_status ag_gate_get_stats(const ag_gate *gate, ag_gate_stats *stats)
     const uint64_t *area = gate->regions.area;
     ag_mapping_census census = ag_mapping_take_census(&gate->mapping);
     ag_gate_stats known = {
-        .pages = gate->regions.page_count,
+        .pages = gate->regions.pages.count,
         .sprites = gate->visible_sprites,
         .pending_tickets = gate->pending_tickets,
         .epoch = ag_mapping_newest(&gate->mapping)->epoch,
         .generation = gate->committed_generation,
-        .total_area = gate->regions.total_area,
+        .total_area = gate->regions.pages.area,
         .live_area = area[AG_REGION_LIVE],
         .reserved_area = area[AG_REGION_RESERVED] + area[AG_REGION_UNSEEN],
         .waiting_area = area[AG_REGION_RETIRED] + area[AG_REGION_RETURNED],

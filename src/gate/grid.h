@@ -1,16 +1,36 @@
-/* The spatial index that tells whether a box touches any region of a page. */
+/* Which texels of a page are taken, as boxes that do not overlap. */
 #ifndef AG_GATE_GRID_H
 #define AG_GATE_GRID_H
 
-#include "gate/regions.h"
+#include "base/geometry.h"
+#include "gate/slab.h"
 
-bool ag_grid_init(ag_gate_page *page, ag_heap *heap);
-void ag_grid_release(ag_gate_page *page, ag_heap *heap);
-/* `to` is empty, and every region of `from` lies on it. */
-void ag_grid_copy(ag_gate_page *to, const ag_gate_page *from);
+/* The size of the items of the slab that is passed as `blocks`. Grids may share one. */
+enum { AG_GRID_BLOCK_BYTES = 64 };
 
-bool ag_grid_overlaps(const ag_regions *regions, const ag_gate_page *page, ag_box box);
-void ag_grid_insert(const ag_regions *regions, ag_gate_page *page, ag_region_id id);
-void ag_grid_remove(const ag_regions *regions, ag_gate_page *page, ag_region_id id);
+typedef struct ag_grid {
+    uint32_t *cells;
+    uint32_t columns, rows;
+} ag_grid;
+
+bool ag_grid_init(ag_grid *grid, ag_heap *heap, uint32_t width, uint32_t height);
+/* It does not give back the blocks of any boxes that it still has. */
+void ag_grid_release(ag_grid *grid, ag_heap *heap);
+/* `to` is empty, and every box of `from` lies on it. They become its own, so release `from`. */
+void ag_grid_hand_over(ag_grid *to, const ag_grid *from);
+
+/* In all of these, `box` lies on the page and is not empty. */
+bool ag_grid_overlaps(const ag_grid *grid, const ag_slab *blocks, ag_box box);
+/* AG_OVERLAP or AG_OUT_OF_MEMORY, which change nothing. */
+ag_status ag_grid_insert(ag_grid *grid, ag_slab *blocks, ag_box box);
+void ag_grid_remove(ag_grid *grid, ag_slab *blocks, ag_box box);
+/* Starts to load what inserting or removing a small box will read. */
+void ag_grid_prefetch(const ag_grid *grid, const ag_slab *blocks, ag_box box);
+
+/* For checks. */
+bool ag_grid_has(const ag_grid *grid, const ag_slab *blocks, ag_box box);
+/* Adds to `area` and `block_count` what it has. */
+const char *ag_grid_validate(const ag_grid *grid, const ag_slab *blocks, uint64_t *area,
+                             size_t *block_count);
 
 #endif

@@ -1,14 +1,15 @@
-/* Pages, and every region on them that is not free.
+/* Every region that is not free, and the pages that they lie on.
  *
  *     RESERVED --commit--> LIVE --replaced--> RETIRED --no snapshot shows it--.
  *         '--its ticket ended, or its sprite was withdrawn--> UNSEEN <--------'
- *     UNSEEN --no copy reads or writes it--> RETURNED --taken by the caller--> free */
+ *     UNSEEN --no copy reads or writes it--> RETURNED --taken by the caller--> free
+ *
+ * Most regions are live with nothing happening to them, and the newest snapshot says all about
+ * those but their tag. So only the others are tracked, which is to have an ag_region. */
 #ifndef AG_GATE_REGIONS_H
 #define AG_GATE_REGIONS_H
 
-#include "atlasgate/gate.h"
-#include "base/chunks.h"
-#include "base/geometry.h"
+#include "gate/pages.h"
 
 typedef uint32_t ag_region_id; /* 0 is none */
 
@@ -21,88 +22,77 @@ typedef enum ag_region_state {
     AG_REGION_STATES
 } ag_region_state;
 
-enum { AG_MOST_COPIES_OUT = 0xffff, AG_GRID_LEVELS = 11, AG_PAGE_BUCKETS = 256 };
+enum { AG_MOST_COPIES_OUT = 0xffff };
 
+/* One with an empty box stands for its whole page, which has been replaced. */
 typedef struct ag_region {
     ag_box box;
-    uint64_t born; /* the first epoch that showed it */
+    uint64_t born; /* no earlier epoch showed it */
     uint32_t tag;
-    ag_region_id next;         /* in a snapshot's dead, among the returned, or among spare ids */
-    ag_region_id next_in_cell; /* see grid.c */
-    uint32_t page : 12;        /* its entry in `pages` */
-    uint32_t state : 3;
-    uint32_t copy_in : 1; /* copies that have not been reported */
-    uint32_t copies_out : 16;
+    ag_region_id next; /* in a snapshot's dead, or among the returned */
+    uint16_t page_row;
+    uint16_t copies_out; /* this and `copy_in` are copies that have not been reported */
+    bool copy_in;
+    uint8_t state;
 } ag_region;
 
-typedef struct ag_grid_level {
-    uint32_t first_cell, columns;
-    uint32_t widest, tallest; /* of any region it has had; 0 if it has had none */
-} ag_grid_level;
-
-typedef struct ag_gate_page {
-    ag_page page;         /* a free entry has the id 0, and keeps its index */
-    uint64_t first_shown; /* an epoch, or 0 */
-    uint32_t regions;
-    bool closed;
-    uint16_t next_by_id, next_returned; /* entry plus one, or 0 */
-    ag_region_id *cells;
-    uint32_t cell_count;
-    ag_grid_level levels[AG_GRID_LEVELS];
-} ag_gate_page;
-
-/* All zeros, and a heap, to start with. */
 typedef struct ag_regions {
-    ag_heap *heap;
-    ag_chunks table;
-    ag_region_id last_used, first_spare, first_returned;
-    ag_gate_page *pages;
-    size_t page_capacity;
-    uint32_t page_entries; /* in use or free; their indices are the numbers below this */
-    uint32_t page_count, last_page_id;
-    uint16_t first_returned_page, pages_by_id[AG_PAGE_BUCKETS];
-    uint64_t total_area, area[AG_REGION_STATES];
+    ag_slab tracked;
+    ag_region_id first_returned;
+    uint64_t area[AG_REGION_STATES];
+    ag_pages pages;
 } ag_regions;
 
+void ag_regions_init(ag_regions *regions, ag_heap *heap);
 void ag_regions_release(ag_regions *regions);
 
 static inline ag_region *ag_region_at(const ag_regions *regions, ag_region_id id)
 {
-    return ag_chunks_at(&regions->table, id, sizeof(ag_region));
+    AG_ASSERT(ag_slab_is_taken(&regions->tracked, id));
+    return ag_slab_at(&regions->tracked, id, sizeof(ag_region));
 }
 
-static inline uint32_t ag_page_entry(const ag_regions *regions, const ag_gate_page *page)
+static inline ag_gate_page *ag_region_page(const ag_regions *regions, const ag_region *region)
 {
-    return (uint32_t)(page - regions->pages);
+    return &regions->pages.rows[region->page_row];
+}
+
+static inline uint64_t ag_box_area(ag_box box)
+{
+    return (uint64_t)box.width * box.height;
+}
+
+static inline bool ag_region_has_copies(const ag_region *region)
+{
+    return region->copy_in || region->copies_out;
 }
 
 static inline void ag_region_set_state(ag_regions *regions, ag_region *region,
                                        ag_region_state state)
 {
-    uint64_t area = (uint64_t)region->box.width * region->box.height;
-    regions->area[region->state] -= area;
-    regions->area[state] += area;
-    region->state = state;
+    AG_ASSERT(state == region->state + 1u ||
+              (state == AG_REGION_UNSEEN && region->state == AG_REGION_RESERVED));
+    regions->area[region->state] -= ag_box_area(region->box);
+    regions->area[state] += ag_box_area(region->box);
+    region->state = (uint8_t)state;
 }
 
-/* The page that would be opened next; AG_LIMIT if there can be none. */
-ag_status ag_regions_next_page(const ag_regions *regions, uint32_t width, uint32_t height,
-                               ag_page *page, uint32_t *entry);
-ag_status ag_regions_open_page(ag_regions *regions, ag_page page, uint32_t entry);
-/* NULL unless it is open. */
-ag_gate_page *ag_regions_find_page(const ag_regions *regions, uint32_t page_id);
-void ag_regions_close_page(ag_regions *regions, ag_gate_page *page);
+/* 0 if there is no memory. It changes no count and no grid, and nor does its opposite. */
+static inline ag_region_id ag_regions_track(ag_regions *regions, ag_region region)
+{
+    ag_region_id id = ag_slab_take(&regions->tracked);
+    if (id)
+        *ag_region_at(regions, id) = region;
+    return id;
+}
 
-/* Whether every region of the page lies within that size. */
-bool ag_regions_lie_within(const ag_regions *regions, const ag_gate_page *page, ag_page size);
-/* Sees to it that the next region needs no memory. */
-bool ag_regions_make_spare(ag_regions *regions);
-/* Gives the regions of `old` the identity of the empty page `fresh`, and closes the old identity.
- * If a snapshot has shown that, it is kept by a retired region without area, which is returned. */
-ag_region_id ag_regions_replace_page(ag_regions *regions, ag_gate_page *old, ag_gate_page *fresh);
+static inline void ag_regions_untrack(ag_regions *regions, ag_region_id id)
+{
+    ag_slab_give(&regions->tracked, id);
+}
 
 /* `box` lies on the page. AG_OVERLAP or AG_OUT_OF_MEMORY. */
-ag_status ag_regions_reserve(ag_regions *regions, ag_gate_page *page, ag_box box, uint32_t tag,
+ag_status ag_regions_reserve(ag_regions *regions, uint32_t page_row, ag_box box, uint32_t tag,
                              ag_region_id *id);
 /* Frees at once a region that the caller has not been told it holds. */
 void ag_regions_free(ag_regions *regions, ag_region_id id);
@@ -110,8 +100,7 @@ void ag_regions_free(ag_regions *regions, ag_region_id id);
 void ag_regions_abandon(ag_regions *regions, ag_region_id id);
 /* One of its copies has been reported. */
 void ag_regions_return_if_idle(ag_regions *regions, ag_region_id id);
-/* Each frees one that was returned, the latest first, or gives false. */
-bool ag_regions_take_region(ag_regions *regions, ag_freed *freed);
-bool ag_regions_take_page(ag_regions *regions, ag_freed *freed);
+/* Frees up to `capacity` regions that were returned, the latest first, and then pages. */
+size_t ag_regions_take(ag_regions *regions, ag_freed *freed, size_t capacity);
 
 #endif

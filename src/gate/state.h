@@ -7,60 +7,72 @@
 #include "gate/tickets.h"
 
 /* An entry kind of the gate's own: the sprite leaves the snapshot and keeps its handle. */
-enum { AG_LINE_HIDE = 0 };
-
-typedef struct ag_gate_slot {
-    ag_region_id region; /* where the newest snapshot shows the sprite */
-    uint32_t mark;       /* of the pending ticket that will change it, or 0 */
-} ag_gate_slot;
+enum { AG_ENTRY_HIDE = 0 };
 
 /* The snapshot that a ticket's commit would publish now. */
-typedef struct ag_gate_draft {
+typedef struct ag_ticket_draft {
     const ag_ticket_state *ticket; /* NULL if there is no draft */
-    ag_next_snapshot next;
+    ag_snapshot_draft next;
     int32_t sprites_gained;
     bool removes;
-} ag_gate_draft;
+} ag_ticket_draft;
 
+/* How far ag_gate_trim() has come; see trim.c. */
+typedef struct ag_trimming {
+    uint32_t ticks;
+    uint64_t period_epoch, settled_epoch; /* the newest when this period began, and the last one */
+    uint64_t swept_epoch;                 /* the settled one when the latest sweep began */
+    uint32_t roots_to_sweep;
+} ag_trimming;
+
+/* NOLINTNEXTLINE(*.Padding): the heap must come first. */
 struct ag_gate {
     ag_heap heap;
     ag_logger logger;
-    ag_chunks slots;
+    ag_slots slots;
     ag_mapping mapping;
     ag_regions regions;
     ag_tickets tickets;
-    ag_gate_draft ahead;
+    ag_ticket_draft ahead;
     ag_region_watcher watcher;
     uint32_t visible_sprites, live_regions, pending_tickets;
     uint64_t committed_generation;
+    uint64_t last_change, last_removal; /* epochs */
     bool collection_cut_short;
-    uint64_t epoch_at_trim; /* the newest when ag_gate_trim() was last called */
-    uint32_t idle_trims;    /* calls since then that found the same */
+    ag_trimming trimming;
 };
 
+/* A plan or pending ticket names the sprite, or its region is tracked. */
 static inline ag_gate_slot *ag_gate_slot_of(const ag_gate *gate, ag_sprite sprite)
 {
-    return ag_chunks_at(&gate->slots, AG_SPRITE_SLOT(sprite), sizeof(ag_gate_slot));
+    AG_ASSERT(ag_slots_has(&gate->slots, AG_SPRITE_SLOT(sprite)));
+    return ag_slots_at(&gate->slots, AG_SPRITE_SLOT(sprite));
 }
 
-/* The line of a pending ticket that will change the sprite, or NULL. */
-static inline ag_line *ag_gate_pending_line(const ag_gate *gate, ag_sprite sprite,
-                                            ag_ticket_state **ticket)
+/* A live region is tracked while a copy touches it, and while a plan or ticket names its sprite,
+ * since a commit cannot allocate. Call this when one of those reasons has ended. */
+static inline void ag_gate_untrack_if_quiet(ag_gate *gate, ag_gate_slot *slot)
 {
-    uint32_t mark = ag_gate_slot_of(gate, sprite)->mark;
-    return mark ? ag_tickets_find_marked(&gate->tickets, mark, sprite, ticket) : NULL;
+    if (!slot->is_tracked || slot->pending || slot->in_plan)
+        return;
+    ag_region_id id = slot->region;
+    const ag_region *region = ag_region_at(&gate->regions, id);
+    if (ag_region_has_copies(region))
+        return;
+    *slot = (ag_gate_slot){.tag = region->tag};
+    ag_regions_untrack(&gate->regions, id);
 }
 
-/* Checks a plan, and reserves its destinations and its commit's memory; changes nothing else. */
-ag_status ag_gate_prepare(ag_gate *gate, const ag_entry *entries, size_t count,
+/* prepare.c. These check a plan, mark its slots as `in_plan`, and reserve its destinations and its
+ * commit's memory. They change nothing else, and nothing at all if they fail. */
+ag_status ag_gate_prepare(ag_gate *gate, const ag_entry *plan, size_t count,
                           ag_ticket_state **ticket);
-/* Drafts the snapshot of a ticket that has begun, unless another ticket has a draft. */
-void ag_gate_draft_ahead(ag_gate *gate, const ag_ticket_state *ticket);
+ag_status ag_gate_prepare_to_hide_all(ag_gate *gate, ag_ticket_state **ticket);
+
+/* publish.c. Drafts the snapshot of a ticket that has begun, unless another ticket has a draft. */
+void ag_gate_draft_ahead(ag_gate *gate, ag_ticket_state *ticket);
 void ag_gate_scrap_draft(ag_gate *gate);
-/* Publishes the lines that were not withdrawn. */
-void ag_gate_publish(ag_gate *gate, const ag_ticket_state *ticket);
-/* Ends a pending ticket without publishing it. */
-void ag_gate_give_up(ag_gate *gate, ag_ticket_state *ticket);
-void ag_gate_withdraw_line(ag_gate *gate, ag_ticket_state *ticket, ag_line *line);
+/* Publishes the entries that were not withdrawn. */
+void ag_gate_publish(ag_gate *gate, ag_ticket_state *ticket);
 
 #endif

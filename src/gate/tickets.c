@@ -48,6 +48,9 @@ static bool make_room(ag_tickets *tickets)
     uint32_t old_count = tickets->bucket_count, new_count = old_count ? 2 * old_count : 16;
     if (tickets->count < old_count)
         return true;
+    /* A mark must be enough to find a ticket's bucket. */
+    if (new_count > 1u << AG_MARK_BITS)
+        return false;
     ag_ticket_state **old = tickets->buckets;
     ag_ticket_state **buckets = ag_alloc_zeroed(tickets->heap, new_count * sizeof *buckets);
     if (!buckets)
@@ -65,15 +68,17 @@ static bool make_room(ag_tickets *tickets)
     return true;
 }
 
+static uint32_t index_size(uint32_t entries)
+{
+    return 2u << ag_highest_bit(2 * entries - 1);
+}
+
 ag_ticket_state *ag_tickets_prepare(ag_tickets *tickets, uint32_t capacity)
 {
     if (!make_room(tickets))
         return NULL;
-    uint32_t index_size = 2;
-    while (index_size < 2 * capacity)
-        index_size *= 2;
-    size_t index_bytes = index_size * sizeof(uint32_t);
-    size_t size = sizeof(ag_ticket_state) + capacity * sizeof(ag_line) + index_bytes;
+    size_t size = sizeof(ag_ticket_state) + capacity * sizeof(ag_ticket_entry) +
+                  index_size(capacity) * sizeof(uint32_t);
     ag_ticket_state *ticket = tickets->spare;
     tickets->spare = NULL;
     if (ticket && ticket->size >= size) {
@@ -84,16 +89,15 @@ ag_ticket_state *ag_tickets_prepare(ag_tickets *tickets, uint32_t capacity)
         if (!ticket)
             return NULL;
     }
-    *ticket = (ag_ticket_state){.size = size, .index_mask = index_size - 1};
-    ticket->index = memset(&ticket->lines[capacity], 0, index_bytes);
+    *ticket = (ag_ticket_state){.size = size, .index = (void *)&ticket->entries[capacity]};
     return ticket;
 }
 
 void ag_tickets_register(ag_tickets *tickets, ag_ticket_state *ticket)
 {
-    do
-        ticket->generation = ++tickets->last_generation;
-    while (!ag_ticket_mark(ticket));
+    /* It must stay below the tag, and 0 is none. */
+    tickets->last_generation = tickets->last_generation % ((UINT64_C(1) << AG_TAG_SHIFT) - 1) + 1;
+    ticket->generation = tickets->last_generation;
     link_ticket(tickets, ticket);
     tickets->count++;
 }
@@ -121,17 +125,16 @@ ag_ticket_state *ag_tickets_find(const ag_tickets *tickets, uint64_t generation)
     return ticket;
 }
 
-ag_line *ag_tickets_find_marked(const ag_tickets *tickets, uint32_t mark, ag_sprite sprite,
-                                ag_ticket_state **ticket)
+ag_ticket_entry *ag_tickets_find_marked(const ag_tickets *tickets, uint32_t mark, ag_sprite sprite,
+                                        ag_ticket_state **ticket)
 {
-    for (ag_ticket_state *at = mark ? *bucket_for(tickets, mark) : NULL; at;
-         at = at->next_in_bucket) {
+    for (ag_ticket_state *at = *bucket_for(tickets, mark); at; at = at->next_in_bucket) {
         if (!at->pending || ag_ticket_mark(at) != mark)
             continue;
-        ag_line *line = ag_ticket_find_line(at, sprite);
-        if (line && !line->withdrawn) {
+        ag_ticket_entry *entry = ag_ticket_find_entry(at, sprite);
+        if (entry && !entry->withdrawn) {
             *ticket = at;
-            return line;
+            return entry;
         }
     }
     return NULL;
@@ -155,24 +158,29 @@ static uint32_t *probe(const ag_ticket_state *ticket, ag_sprite sprite)
 {
     for (uint32_t at = ag_sprite_hash(sprite);; at++) {
         uint32_t *cell = &ticket->index[at & ticket->index_mask];
-        if (!*cell || ticket->lines[*cell - 1].sprite.bits == sprite.bits)
+        if (!*cell || ticket->entries[*cell - 1].sprite.bits == sprite.bits)
             return cell;
     }
 }
 
-ag_line *ag_ticket_add_line(ag_ticket_state *ticket, ag_sprite sprite)
+static void build_index(ag_ticket_state *ticket)
 {
-    uint32_t *cell = probe(ticket, sprite);
-    if (*cell)
-        return NULL;
-    ag_line *line = &ticket->lines[ticket->count];
-    *cell = ++ticket->count;
-    *line = (ag_line){.sprite = sprite};
-    return line;
+    ticket->index_mask = index_size(ticket->count) - 1;
+    memset(ticket->index, 0, index_size(ticket->count) * sizeof *ticket->index);
+    for (uint32_t at = 0; at < ticket->count; at++)
+        *probe(ticket, ticket->entries[at].sprite) = at + 1;
 }
 
-ag_line *ag_ticket_find_line(ag_ticket_state *ticket, ag_sprite sprite)
+ag_ticket_entry *ag_ticket_find_entry(ag_ticket_state *ticket, ag_sprite sprite)
 {
-    uint32_t number = *probe(ticket, sprite);
-    return number ? &ticket->lines[number - 1] : NULL;
+    uint32_t number = ticket->next_in_order + 1;
+    if (ticket->entries[number - 1].sprite.bits != sprite.bits) {
+        if (!ticket->index_mask)
+            build_index(ticket);
+        number = *probe(ticket, sprite);
+        if (!number)
+            return NULL;
+    }
+    ticket->next_in_order = number < ticket->count ? number : 0;
+    return &ticket->entries[number - 1];
 }

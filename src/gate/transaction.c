@@ -17,32 +17,36 @@ static void forget_if_done(ag_gate *gate, ag_ticket_state *ticket)
         ag_tickets_discard(&gate->tickets, ticket);
 }
 
-static void stop_awaiting(ag_ticket_state *ticket, ag_line *line)
+static void stop_awaiting(ag_ticket_state *ticket, ag_ticket_entry *entry)
 {
-    ticket->awaited -= line->awaited;
-    line->awaited = false;
+    ticket->awaited -= entry->awaited;
+    entry->awaited = false;
 }
 
-void ag_gate_withdraw_line(ag_gate *gate, ag_ticket_state *ticket, ag_line *line)
+static void withdraw_entry(ag_gate *gate, ag_ticket_state *ticket, ag_ticket_entry *entry)
 {
     if (gate->ahead.ticket == ticket)
         ag_gate_scrap_draft(gate);
-    line->withdrawn = true;
-    stop_awaiting(ticket, line);
-    ag_gate_slot_of(gate, line->sprite)->mark = 0;
-    if (!line->destination)
+    entry->withdrawn = true;
+    stop_awaiting(ticket, entry);
+    ag_gate_slot *slot = ag_gate_slot_of(gate, entry->sprite);
+    slot->pending = 0;
+    ag_gate_untrack_if_quiet(gate, slot);
+    if (!entry->destination)
         return;
     if (gate->watcher.retired)
         gate->watcher.retired(gate->watcher.user,
-                              ag_region_at(&gate->regions, line->destination)->tag);
-    ag_regions_abandon(&gate->regions, line->destination);
+                              ag_region_at(&gate->regions, entry->destination)->tag);
+    ag_regions_abandon(&gate->regions, entry->destination);
 }
 
-void ag_gate_give_up(ag_gate *gate, ag_ticket_state *ticket)
+/* Ends a pending ticket without publishing it. */
+static void give_up(ag_gate *gate, ag_ticket_state *ticket)
 {
-    for (uint32_t at = 0; at < ticket->count; at++)
-        if (!ticket->lines[at].withdrawn)
-            ag_gate_withdraw_line(gate, ticket, &ticket->lines[at]);
+    AG_ASSERT(ticket->pending);
+    AG_EACH_ENTRY(entry, ticket)
+        if (!entry->withdrawn)
+            withdraw_entry(gate, ticket, entry);
     ag_mapping_unreserve(&gate->mapping, &ticket->need);
     ticket->pending = false;
     gate->pending_tickets--;
@@ -50,24 +54,33 @@ void ag_gate_give_up(ag_gate *gate, ag_ticket_state *ticket)
 }
 
 /* A move supersedes an earlier move's whole ticket; anything else takes just its sprite. */
-static void overrule_earlier_move(ag_gate *gate, const ag_line *line)
+static void overrule_earlier_move(ag_gate *gate, ag_sprite sprite, ag_entry_kind kind)
 {
     ag_ticket_state *other;
-    ag_line *earlier = ag_gate_pending_line(gate, line->sprite, &other);
-    if (earlier && line->kind == AG_ENTRY_MOVE)
-        ag_gate_give_up(gate, other);
-    else if (earlier)
-        ag_gate_withdraw_line(gate, other, earlier);
+    ag_ticket_entry *earlier =
+        ag_tickets_find_marked(&gate->tickets, ag_gate_slot_of(gate, sprite)->mark, sprite, &other);
+    AG_ASSERT(earlier && earlier->kind == AG_ENTRY_MOVE);
+    if (kind == AG_ENTRY_MOVE)
+        give_up(gate, other);
+    else
+        withdraw_entry(gate, other, earlier);
 }
 
-static void expect_copy(ag_gate *gate, ag_ticket_state *ticket, ag_line *line)
+void ag_gate_withdraw_move(ag_gate *gate, ag_sprite sprite)
 {
-    line->unsettled = line->awaited = true;
+    ag_gate_slot slot = ag_slots_read(&gate->slots, AG_SPRITE_SLOT(sprite));
+    if (slot.pending == AG_ENTRY_MOVE)
+        overrule_earlier_move(gate, sprite, AG_ENTRY_REMOVE);
+}
+
+static void expect_copy(ag_gate *gate, ag_ticket_state *ticket, ag_ticket_entry *entry)
+{
+    entry->unsettled = entry->awaited = true;
     ticket->unsettled++;
     ticket->awaited++;
-    ag_region_at(&gate->regions, line->destination)->copy_in = true;
-    if (line->source)
-        ag_region_at(&gate->regions, line->source)->copies_out++;
+    ag_region_at(&gate->regions, entry->destination)->copy_in = true;
+    if (entry->source)
+        ag_region_at(&gate->regions, entry->source)->copies_out++;
 }
 
 ag_status ag_gate_begin(ag_gate *gate, const ag_entry *entries, size_t count, ag_ticket *ticket)
@@ -79,11 +92,15 @@ ag_status ag_gate_begin(ag_gate *gate, const ag_entry *entries, size_t count, ag
     if (status != AG_OK)
         return status;
     ag_tickets_register(&gate->tickets, begun);
-    for (ag_line *line = begun->lines; line < begun->lines + begun->count; line++) {
-        overrule_earlier_move(gate, line);
-        ag_gate_slot_of(gate, line->sprite)->mark = ag_ticket_mark(begun);
-        if (line->destination)
-            expect_copy(gate, begun, line);
+    AG_EACH_ENTRY(entry, begun) {
+        ag_gate_slot *slot = ag_gate_slot_of(gate, entry->sprite);
+        if (slot->pending)
+            overrule_earlier_move(gate, entry->sprite, entry->kind);
+        slot->mark = ag_ticket_mark(begun);
+        slot->pending = entry->kind;
+        slot->in_plan = false;
+        if (entry->destination)
+            expect_copy(gate, begun, entry);
     }
     ag_gate_draft_ahead(gate, begun);
     begun->pending = true;
@@ -99,44 +116,57 @@ ag_status ag_gate_adopt(ag_gate *gate, const ag_entry *entries, size_t count)
     for (size_t at = 0; entries && count <= AG_MAX_SPRITES && at < count; at++)
         if (entries[at].kind == AG_ENTRY_MOVE)
             return AG_REFUSE(&gate->logger, AG_BAD_ARGUMENT, "entry %zu to adopt is a move", at);
-    ag_ticket_state *lines;
-    ag_status status = ag_gate_prepare(gate, entries, count, &lines);
+    ag_ticket_state *adopted;
+    ag_status status = ag_gate_prepare(gate, entries, count, &adopted);
     if (status != AG_OK)
         return status;
-    for (uint32_t at = 0; at < lines->count; at++)
-        overrule_earlier_move(gate, &lines->lines[at]);
-    ag_gate_publish(gate, lines);
-    ag_tickets_discard(&gate->tickets, lines);
+    AG_EACH_ENTRY(entry, adopted)
+        if (ag_gate_slot_of(gate, entry->sprite)->pending)
+            overrule_earlier_move(gate, entry->sprite, entry->kind);
+    ag_gate_publish(gate, adopted);
+    ag_tickets_discard(&gate->tickets, adopted);
     return AG_OK;
 }
 
-/* Returns whether the report dooms the ticket. */
-static bool settle(ag_gate *gate, ag_ticket_state *ticket, ag_line *line, ag_report report)
+/* A copy of `sprite` has stopped touching the region. */
+static void let_go_of(ag_gate *gate, ag_sprite sprite, ag_region_id id, const ag_region *region)
 {
-    if (!line->unsettled)
+    if (region->state == AG_REGION_LIVE)
+        ag_gate_untrack_if_quiet(gate, ag_gate_slot_of(gate, sprite));
+    else if (region->state == AG_REGION_UNSEEN)
+        ag_regions_return_if_idle(&gate->regions, id);
+}
+
+/* Returns whether the report dooms the ticket. */
+static inline bool settle(ag_gate *gate, ag_ticket_state *ticket, ag_ticket_entry *entry,
+                          ag_report report)
+{
+    if (!entry->unsettled)
         return false;
     if (report == AG_REPORT_ORDERED) {
-        if (line->kind == AG_ENTRY_UPLOAD)
-            stop_awaiting(ticket, line);
+        if (entry->kind == AG_ENTRY_UPLOAD)
+            stop_awaiting(ticket, entry);
         return false;
     }
-    line->unsettled = false;
+    entry->unsettled = false;
     ticket->unsettled--;
-    stop_awaiting(ticket, line);
-    ag_region_at(&gate->regions, line->destination)->copy_in = false;
-    ag_regions_return_if_idle(&gate->regions, line->destination);
-    if (line->source) {
-        ag_region_at(&gate->regions, line->source)->copies_out--;
-        ag_regions_return_if_idle(&gate->regions, line->source);
+    stop_awaiting(ticket, entry);
+    ag_region *destination = ag_region_at(&gate->regions, entry->destination);
+    destination->copy_in = false;
+    let_go_of(gate, entry->sprite, entry->destination, destination);
+    if (entry->source) {
+        ag_region *source = ag_region_at(&gate->regions, entry->source);
+        source->copies_out--;
+        let_go_of(gate, entry->sprite, entry->source, source);
     }
-    return report != AG_REPORT_FINISHED && ticket->pending && !line->withdrawn;
+    return report != AG_REPORT_FINISHED && ticket->pending && !entry->withdrawn;
 }
 
 static void after_reports(ag_gate *gate, ag_ticket_state *ticket, bool doomed)
 {
     if (doomed) {
         ag_tickets_note_failure(&gate->tickets, ticket->generation);
-        ag_gate_give_up(gate, ticket);
+        give_up(gate, ticket);
     } else {
         forget_if_done(gate, ticket);
     }
@@ -159,11 +189,11 @@ ag_status ag_gate_report(ag_gate *gate, ag_ticket ticket, ag_sprite sprite, ag_r
     ag_status status = find_reported(gate, ticket, report, &found);
     if (status != AG_OK)
         return status;
-    ag_line *line = ag_ticket_find_line(found, sprite);
-    if (!line)
+    ag_ticket_entry *entry = ag_ticket_find_entry(found, sprite);
+    if (!entry)
         return AG_STALE_HANDLE;
-    status = found->pending && !line->withdrawn ? AG_OK : AG_STALE_TICKET;
-    after_reports(gate, found, settle(gate, found, line, report));
+    status = found->pending && !entry->withdrawn ? AG_OK : AG_STALE_TICKET;
+    after_reports(gate, found, settle(gate, found, entry, report));
     return status;
 }
 
@@ -175,13 +205,14 @@ ag_status ag_gate_report_batch(ag_gate *gate, ag_ticket ticket, const ag_sprite 
     if (status != AG_OK)
         return status;
     for (size_t at = 0; sprites && at < count; at++)
-        if (!ag_ticket_find_line(found, sprites[at]))
+        if (!ag_ticket_find_entry(found, sprites[at]))
             return AG_STALE_HANDLE;
     status = found->pending ? AG_OK : AG_STALE_TICKET;
     bool doomed = false;
     for (size_t at = 0; at < (sprites ? count : found->count); at++) {
-        ag_line *line = sprites ? ag_ticket_find_line(found, sprites[at]) : &found->lines[at];
-        doomed |= settle(gate, found, line, report);
+        ag_ticket_entry *entry =
+            sprites ? ag_ticket_find_entry(found, sprites[at]) : &found->entries[at];
+        doomed |= settle(gate, found, entry, report);
     }
     after_reports(gate, found, doomed);
     return status;
@@ -220,6 +251,6 @@ ag_status ag_gate_abort(ag_gate *gate, ag_ticket ticket)
     ag_ticket_state *found;
     ag_status status = find_pending(gate, ticket, &found);
     if (status == AG_OK)
-        ag_gate_give_up(gate, found);
+        give_up(gate, found);
     return status == AG_COPY_FAILED ? AG_OK : status;
 }

@@ -19,11 +19,15 @@ static uint32_t next_change(const ag_snapshot *snapshot, uint64_t since, uint32_
 {
     uint64_t unchanged_up_to = snapshot->page_table->last_replacement > since ? 0 : since;
     while (slot < snapshot->slot_count) {
-        if (snapshot->roots[slot >> AG_BRANCH_SHIFT]->node.born <= unchanged_up_to) {
+        const ag_branch *branch = snapshot->roots[slot >> AG_BRANCH_SHIFT];
+        if (branch->node.born <= unchanged_up_to) {
             slot = (slot | (AG_BRANCH_SLOTS - 1)) + 1;
             continue;
         }
         const ag_leaf *leaf = ag_leaf_of(snapshot, slot);
+        /* Any slot of it may have lost a sprite that a consumer from so long ago knows. */
+        if (leaf == &ag_pruned_leaf && since && since < branch->pruned_changed)
+            return slot;
         if (leaf->node.born <= unchanged_up_to)
             slot = (slot | (AG_LEAF_SLOTS - 1)) + 1;
         else if (has_changed(snapshot, leaf, slot, since))
@@ -37,7 +41,7 @@ static uint32_t next_change(const ag_snapshot *snapshot, uint64_t since, uint32_
 static ag_sprite_info describe(const ag_snapshot *snapshot, uint32_t slot)
 {
     const ag_record *record = ag_record_of(snapshot, slot);
-    ag_sprite_info info = {.sprite = ag_sprite_from(snapshot->tag_bits, record->stamp >> 1, slot),
+    ag_sprite_info info = {.sprite = ag_sprite_in(snapshot, slot),
                            .region = ag_rect_of(record->region)};
     if (ag_record_is_visible(record))
         ag_locate_visible(snapshot->pages, record, &info.location);

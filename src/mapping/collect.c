@@ -2,7 +2,6 @@
  *
  * A round visits the snapshots that holders kept, oldest first, and then those whose grace period
  * has passed since. It can stop after any node or region, and goes on from there. */
-#include "base/assert.h"
 #include "mapping/mapping.h"
 
 static ag_snapshot *snapshot_at(const ag_link *link)
@@ -97,7 +96,7 @@ bool ag_mapping_collect(ag_mapping *mapping, ag_region_keeper regions, size_t *a
             return false;
         *allowance -= *allowance != 0;
     }
-    if (!ag_mapping_trim_pools(mapping, AG_WARM_POOL_BYTES, allowance))
+    if (!ag_mapping_trim_pools(mapping, allowance))
         return false;
     ag_mapping_restart_collection(mapping);
     return true;

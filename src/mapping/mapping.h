@@ -63,10 +63,24 @@ typedef struct ag_commit_need {
     uint32_t slot_count, last_slot;
 } ag_commit_need;
 
-void ag_commit_need_slot(ag_commit_need *need, uint32_t slot);
+/* Counts a node each time the slots step into another, which is exact for a sorted plan. */
+static inline void ag_commit_need_slot(ag_commit_need *need, uint32_t slot)
+{
+    bool first = need->slot_count == 0;
+    uint32_t step = slot ^ need->last_slot;
+    need->last_slot = slot;
+    need->slot_count = AG_MAX(need->slot_count, slot + 1);
+    need->leaves += first || step >> AG_LEAF_SHIFT;
+    need->branches += first || step >> AG_BRANCH_SHIFT;
+}
+
 /* Sets the memory aside until it is unreserved: after the commit, or instead of it. */
 ag_status ag_mapping_reserve(ag_mapping *mapping, const ag_commit_need *need);
 void ag_mapping_unreserve(ag_mapping *mapping, const ag_commit_need *need);
+
+/* See ag_pool_cool() and ag_pool_trim(). */
+bool ag_mapping_cool_pools(ag_mapping *mapping, bool is_idle);
+bool ag_mapping_trim_pools(ag_mapping *mapping, size_t *allowance);
 
 /* The nodes of one level that a draft has copied, and their copies, both by `next_dead`. */
 typedef struct ag_copied_nodes {
@@ -74,19 +88,33 @@ typedef struct ag_copied_nodes {
 } ag_copied_nodes;
 
 /* The next snapshot, while nobody can see it. */
-typedef struct ag_next_snapshot {
+typedef struct ag_snapshot_draft {
     ag_snapshot *snapshot;
     uint64_t epoch;
     ag_copied_nodes copied[AG_NODE_LEVELS];
     size_t replaced_bytes;
-} ag_next_snapshot;
+} ag_snapshot_draft;
 
 /* A commit, from reserved memory: draft, edit, and then publish or scrap. Only the draft that was
  * begun last may be edited or published, and a scrapped one's memory is as reserved again. */
-ag_next_snapshot ag_mapping_draft(ag_mapping *mapping, const ag_commit_need *need);
-ag_record *ag_mapping_edit(ag_mapping *mapping, ag_next_snapshot *draft, uint32_t slot);
-void ag_mapping_publish(ag_mapping *mapping, const ag_next_snapshot *draft);
-void ag_mapping_scrap(ag_mapping *mapping, const ag_next_snapshot *draft);
+ag_snapshot_draft ag_mapping_draft(ag_mapping *mapping, const ag_commit_need *need);
+/* `in_use` is false if the slot's sprite is being removed. */
+ag_record *ag_mapping_edit(ag_mapping *mapping, ag_snapshot_draft *draft, uint32_t slot,
+                           bool in_use);
+/* Drops the slot's leaf, of which no slot is in use or has been edited. */
+void ag_mapping_prune_leaf(ag_mapping *mapping, ag_snapshot_draft *draft, uint32_t slot);
+void ag_mapping_publish(ag_mapping *mapping, const ag_snapshot_draft *draft);
+void ag_mapping_scrap(ag_mapping *mapping, const ag_snapshot_draft *draft);
+
+/* For a block of the pool of snapshots. It has no roots yet. */
+void ag_mapping_start_snapshot(ag_mapping *mapping, ag_snapshot *snapshot, uint64_t epoch,
+                               uint32_t slot_count);
+
+/* Publishes a snapshot without the leaves under these roots that hold nothing and have not changed
+ * after the epoch `settled`, if there are any. As after ag_mapping_replace_page(), older drafts are
+ * then of no use. AG_OUT_OF_MEMORY changes nothing. */
+ag_status ag_mapping_prune(ag_mapping *mapping, uint32_t first_root, uint32_t roots,
+                           uint64_t settled);
 
 /* Empties the dead regions of a snapshot that is going, for one of the allowance each. `older` is
  * the next older living snapshot, or NULL. */
@@ -105,14 +133,6 @@ static inline void ag_mapping_restart_collection(ag_mapping *mapping)
     mapping->visited = &mapping->kept;
 }
 
-/* Leaves each pool `spare_bytes` beyond its reservations. False if the allowance ran out. */
-static inline bool ag_mapping_trim_pools(ag_mapping *mapping, size_t spare_bytes, size_t *allowance)
-{
-    return ag_pool_trim(&mapping->nodes[AG_LEAVES], mapping->heap, spare_bytes, allowance) &&
-           ag_pool_trim(&mapping->nodes[AG_BRANCHES], mapping->heap, spare_bytes, allowance) &&
-           ag_pool_trim(&mapping->snapshots, mapping->heap, spare_bytes, allowance);
-}
-
 /* Whether a snapshot with an epoch in [from, until) has not been freed yet. */
 bool ag_mapping_keeps(const ag_mapping *mapping, uint64_t from, uint64_t until);
 
@@ -124,6 +144,6 @@ typedef struct ag_mapping_census {
 ag_mapping_census ag_mapping_take_census(const ag_mapping *mapping);
 
 /* `draft` is the one that has been neither published nor scrapped, or NULL. */
-const char *ag_mapping_validate(const ag_mapping *mapping, const ag_next_snapshot *draft);
+const char *ag_mapping_validate(const ag_mapping *mapping, const ag_snapshot_draft *draft);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/geometry.h"
 #include "base/heap.h"
 #include "base/list.h"
+#include "mapping/handles.h"
 
 #include <stdalign.h>
 
@@ -38,6 +39,9 @@ typedef struct ag_node {
 
 typedef struct ag_leaf {
     ag_node node;
+    /* A bit for each slot. */
+    uint32_t in_use;  /* its sprite has not been removed */
+    uint32_t ancient; /* it last changed too long ago for `changed` to tell when */
     alignas(sizeof(ag_record)) ag_record records[AG_LEAF_SLOTS];
     uint32_t changed[AG_LEAF_SLOTS]; /* the low halves of epochs; see ag_slot_changed() */
 } ag_leaf;
@@ -45,7 +49,16 @@ typedef struct ag_leaf {
 typedef struct ag_branch {
     ag_node node;
     const ag_leaf *leaves[AG_BRANCH_LEAVES];
+    uint64_t pruned_changed; /* no slot of a leaf that was pruned from it has changed since */
 } ag_branch;
+
+/* The stamp of every slot of a pruned leaf: a sprite may have gone, but its generation is lost. */
+enum { AG_PRUNED_STAMP = (AG_LAST_GENERATION + 1) << 1 };
+
+/* Shared by all trees, for parts that have never shown a sprite or were pruned. They were born in
+ * epoch 0, as no other node is. */
+extern const ag_leaf ag_empty_leaf, ag_pruned_leaf;
+extern const ag_branch ag_empty_branch;
 
 /* What a lookup needs to know of a page. */
 typedef struct ag_page_row {
@@ -73,10 +86,16 @@ struct ag_snapshot {
     ag_node *dead_nodes[AG_NODE_LEVELS];
     uint32_t dead_regions; /* a list of the gate's */
     uint32_t size;
+    uint32_t leaf_count;     /* without the shared ones */
     uint64_t retired_before; /* the mapping's `ever_retired_bytes` when it was replaced */
 
     alignas(AG_CACHE_LINE) const ag_branch *roots[];
 };
+
+static inline size_t ag_snapshot_bytes(uint32_t roots)
+{
+    return sizeof(ag_snapshot) + roots * sizeof(ag_branch *);
+}
 
 static inline const ag_leaf *ag_leaf_of(const ag_snapshot *snapshot, uint32_t slot)
 {
@@ -95,6 +114,19 @@ static inline const ag_record *ag_record_of(const ag_snapshot *snapshot, uint32_
 static inline uint64_t ag_slot_changed(const ag_leaf *leaf, uint32_t slot)
 {
     return leaf->node.born - (uint32_t)(leaf->node.born - leaf->changed[slot % AG_LEAF_SLOTS]);
+}
+
+/* The same, but never too late: 0 if it is not known. */
+static inline uint64_t ag_slot_born(const ag_leaf *leaf, uint32_t slot)
+{
+    return leaf->ancient >> slot % AG_LEAF_SLOTS & 1 ? 0 : ag_slot_changed(leaf, slot);
+}
+
+/* The slot's sprite, or the last that it had. For a pruned slot it is a handle that never lives. */
+static inline ag_sprite ag_sprite_in(const ag_snapshot *snapshot, uint32_t slot)
+{
+    uint32_t generation = ag_record_of(snapshot, slot)->stamp >> 1 & AG_LAST_GENERATION;
+    return ag_sprite_from(snapshot->tag_bits, generation, slot);
 }
 
 static inline bool ag_record_is_visible(const ag_record *record)

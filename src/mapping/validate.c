@@ -6,7 +6,8 @@ static const char *validate_leaf(const ag_snapshot *snapshot, const ag_leaf *lea
 {
     for (uint32_t slot = first; slot < first + AG_LEAF_SLOTS; slot++) {
         const ag_record *record = &leaf->records[slot % AG_LEAF_SLOTS];
-        AG_VERIFY(slot < snapshot->slot_count || !record->stamp);
+        AG_VERIFY(slot < snapshot->slot_count || !ag_record_is_visible(record));
+        AG_VERIFY(leaf->in_use >> slot % AG_LEAF_SLOTS & 1 || !ag_record_is_visible(record));
         AG_VERIFY(ag_record_is_visible(record) || !record->page_row);
         AG_VERIFY(record->page_row < snapshot->page_table->capacity);
         if (!record->page_row)
@@ -21,17 +22,21 @@ static const char *validate_leaf(const ag_snapshot *snapshot, const ag_leaf *lea
 
 static const char *validate_tree(const ag_snapshot *snapshot)
 {
+    uint32_t leaves = 0;
     for (uint32_t root = 0; root < ag_root_count(snapshot); root++) {
         const ag_branch *branch = snapshot->roots[root];
         AG_VERIFY(branch->node.born <= snapshot->epoch);
         for (uint32_t at = 0; at < AG_BRANCH_LEAVES; at++) {
             const ag_leaf *leaf = branch->leaves[at];
             AG_VERIFY(leaf->node.born <= branch->node.born);
+            AG_VERIFY(leaf != &ag_pruned_leaf || branch->pruned_changed);
+            leaves += leaf->node.born != 0;
             if (leaf->node.born)
                 AG_VERIFY_PART(
                     validate_leaf(snapshot, leaf, root * AG_BRANCH_SLOTS + at * AG_LEAF_SLOTS));
         }
     }
+    AG_VERIFY(leaves == snapshot->leaf_count);
     return NULL;
 }
 
@@ -70,7 +75,7 @@ static size_t count_nodes(const ag_node *node)
     return count;
 }
 
-const char *ag_mapping_validate(const ag_mapping *mapping, const ag_next_snapshot *draft)
+const char *ag_mapping_validate(const ag_mapping *mapping, const ag_snapshot_draft *draft)
 {
     const ag_snapshot *newest = ag_mapping_newest(mapping);
     AG_VERIFY(newest->epoch == ag_grace_newest(&mapping->grace));

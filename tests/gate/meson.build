@@ -1,10 +1,13 @@
 topics = [
+  'grid',
+  'invariants',
   'misuse',
   'plans',
   'promises',
   'replacing',
   'scenarios',
   'slices',
+  'trimming',
 ]
 
 sources = ['cells.c']

@@ -156,3 +156,13 @@ CELLS_TEST(growing_and_shrinking_runs_in_flat_memory, 64)
     assert_int_equal(gate_stats(g).memory_bytes, settled);
     ag_snapshot_release(for_ever);
 }
+
+CELLS_TEST(a_holder_of_the_old_page_keeps_no_space_on_the_new_one, 64)
+{
+    ag_sprite sprite = show_one(g, 9);
+    const ag_snapshot *held = hold(g);
+    resize(g, 128, 128);
+    remove_many(g, &sprite, 1);
+    assert_int_equal(gate_reclaim(g), CELL * CELL);
+    ag_snapshot_release(held);
+}

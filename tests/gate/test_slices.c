@@ -9,7 +9,7 @@ static size_t take_slice(const gate_host *g)
     static ag_freed freed[SPRITES];
     size_t allowance = ALLOWANCE, blocks = g->allocator.live_blocks;
     size_t count = ag_gate_take_some_freed(g->gate, freed, SPRITES, &allowance);
-    assert_true(count + (blocks - g->allocator.live_blocks) <= ALLOWANCE);
+    assert_true(count <= ALLOWANCE && blocks - g->allocator.live_blocks <= ALLOWANCE);
     assert_true(!allowance || !ag_gate_has_more_to_free(g->gate));
     return count;
 }

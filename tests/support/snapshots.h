@@ -32,10 +32,10 @@ typedef struct follower {
     /* Then nothing may come back once it was gone. An old snapshot can call a lost sprite gone
      * that a later one, also old, still shows. */
     bool sees_only_newest;
+    uint32_t slot_count;
     rng random;
     uint64_t epoch;
     size_t changes, rows_uploaded; /* by the last catching up */
-    uint32_t slot_count;
     ag_sprite_info *slots;
     ag_sprite *last_gone;          /* of each slot */
     ag_table_row *rows, *uploaded; /* as on a GPU, only dirty ranges reach the second */
