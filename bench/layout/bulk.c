@@ -2,7 +2,7 @@
 #include "packer.h"
 #include "sections.h"
 
-#include "layout/layout.h"
+#include "layout/planner.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -69,21 +69,27 @@ static double remove_half(bulk *self, uint32_t sprites)
 }
 
 /* Returns the number of moves. */
-static double compact(bulk *self, double *rounds)
+static double compact(bulk *self, double *slices)
 {
-    for (double moves = 0;; ++*rounds) {
-        ag_layout_plan plan;
-        must_succeed(ag_layout_plan_thorough(self->layout, &plan));
-        if (!plan.count)
-            return moves;
+    ag_planner *planner;
+    must_succeed(ag_planner_create(self->layout, false, &planner));
+    double moves = 0;
+    for (ag_layout_plan plan = {.next = AG_PLAN_MORE}; plan.next != AG_PLAN_DONE; ++*slices) {
+        ag_planner_prepare(planner,
+                           (ag_plan_order){.most_moves = MOVES_IN_SLICE, .thorough = true});
+        ag_planner_run(planner);
+        must_succeed(ag_planner_collect(planner, &plan));
         for (size_t i = 0; i < plan.count; i++) {
             self->sources[i] = self->spots[plan.moves[i].owner];
             settle(self, plan.moves[i].owner, plan.moves[i].to);
         }
         for (size_t i = 0; i < plan.count; i++)
             vacate(self, self->sources[i]);
+        ag_layout_tend(self->layout);
         moves += (double)plan.count;
     }
+    ag_planner_destroy(planner);
+    return moves;
 }
 
 static bulk *make_bulk(uint32_t sprites)
@@ -92,8 +98,8 @@ static bulk *make_bulk(uint32_t sprites)
     self->spots = must_allocate(sprites, sizeof *self->spots);
     self->sources = must_allocate(sprites, sizeof *self->sources);
     must_succeed(ag_heap_init(&self->heap, NULL));
-    must_succeed(
-        ag_layout_create(&self->heap, &(ag_layout_config){AG_MAX_PAGES, true, 0, 0}, &self->layout));
+    must_succeed(ag_layout_create(&self->heap, &(ag_layout_config){AG_MAX_PAGES, true, 0, 0},
+                                  &self->layout));
     return self;
 }
 
@@ -140,7 +146,7 @@ static void measure_compaction(suite *all)
         {"2..12 on 1024", 80000, 1024, 2, 12},
     };
     static const column columns[] = {
-        {"pages before", 0}, {"after", 0}, {"area in pages", 2}, {"rounds", 0}, {"moves/sprite", 2},
+        {"pages before", 0}, {"after", 0}, {"area in pages", 2}, {"slices", 0}, {"moves/sprite", 2},
         {"ns/move", 0},      {0}};
     report_table(&all->out, "Thorough compaction after half are removed", columns);
     for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
@@ -149,10 +155,10 @@ static void measure_compaction(suite *all)
         bulk *self = make_bulk(sprites);
         fill(self, given, sprites);
         double area = remove_half(self, sprites) / given->page_side / given->page_side;
-        double before = self->pages, rounds = 0, start = thread_seconds();
-        double moves = compact(self, &rounds), seconds = thread_seconds() - start;
+        double before = self->pages, slices = 0, start = thread_seconds();
+        double moves = compact(self, &slices), seconds = thread_seconds() - start;
         report_row(&all->out, given->name,
-                   (double[]){before, self->pages, area, rounds, 2 * moves / sprites,
+                   (double[]){before, self->pages, area, slices, 2 * moves / sprites,
                               1e9 * seconds / fmax(moves, 1)});
         free_bulk(self);
     }

@@ -2,7 +2,7 @@
 #include "packer.h"
 
 #include "base/geometry.h"
-#include "layout/layout.h"
+#include "layout/planner.h"
 
 #include <stdlib.h>
 
@@ -27,6 +27,7 @@ typedef struct driver {
     tally *counts;
     ag_heap heap;
     ag_layout *layout;
+    ag_planner *planner;
     region *regions;
     queued_add *adds;
     retired_region *retired;
@@ -47,12 +48,14 @@ static void *create(const workload *load, const rules *given, tally *counts)
     ag_layout_config config = {.max_pages = given->max_pages,
                                .moves_within_page = !given->between_pages_only};
     must_succeed(ag_layout_create(&self->heap, &config, &self->layout));
+    must_succeed(ag_planner_create(self->layout, false, &self->planner));
     return self;
 }
 
 static void destroy(void *opaque)
 {
     driver *self = opaque;
+    ag_planner_destroy(self->planner);
     ag_layout_destroy(self->layout);
     free(self->retired);
     free(self->regions);
@@ -96,6 +99,7 @@ static void reclaim(driver *self)
         }
     }
     self->retired_count = kept;
+    ag_layout_tend(self->layout);
 }
 
 static void open_page(driver *self)
@@ -171,8 +175,13 @@ static void play_frame(void *opaque, const frame_work *work)
     for (uint32_t i = 0; i < work->remove_count; i++)
         retire(self, work->removes[i]);
     ag_layout_plan plan = {0};
-    if (self->given.budget)
-        must_succeed(ag_layout_plan_frame(self->layout, self->given.budget, &plan));
+    ag_layout_tick(self->layout);
+    if (self->given.budget && ag_planner_has_work(self->planner)) {
+        ag_planner_prepare(self->planner,
+                           (ag_plan_order){self->given.budget, MOVES_IN_SLICE, false});
+        ag_planner_run(self->planner);
+        must_succeed(ag_planner_collect(self->planner, &plan));
+    }
     for (size_t i = 0; i < plan.count; i++) {
         const ag_layout_move *move = &plan.moves[i];
         retire(self, move->owner);

@@ -4,6 +4,8 @@
 
 #include "workload.h"
 
+enum { MOVES_IN_SLICE = 256 };
+
 typedef struct rules {
     uint32_t page_width, page_height, max_pages;
     uint64_t budget;

@@ -99,15 +99,4 @@ const char *ag_layout_validate(const ag_layout *layout);
 bool ag_layout_block_is(const ag_layout *layout, ag_layout_block block, uint32_t page,
                         ag_rect rect);
 
-/* One frame's moves, in bounded work: an area of at most `budget`, or a single block. Only LIVE
- * blocks that are not pinned move. Earlier plans may still be in flight. */
-ag_status ag_layout_plan_frame(ag_layout *layout, uint64_t budget, ag_layout_plan *plan);
-/* One round of compaction at any cost. Repeated as the moves end and their sources come free, it
- * reaches an empty plan. */
-ag_status ag_layout_plan_thorough(ag_layout *layout, ag_layout_plan *plan);
-/* Moves every LIVE block of page `from`, which has none ARRIVING or LEAVING, to the empty page
- * `to`; pinned ones keep their coordinates. AG_FULL only if a side of `to` is the shorter. */
-ag_status ag_layout_plan_transfer(ag_layout *layout, uint32_t from, uint32_t to,
-                                  ag_layout_plan *plan);
-
 #endif

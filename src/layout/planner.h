@@ -1,8 +1,8 @@
 /* Plans moves for a layout, a slice at a time: prepare, run, collect.
  *
- * Only ag_planner_run() may be called on another thread than the layout's, and only if the planner
- * has its own copy. The layout may then change between the three calls. Without a copy they are
- * made back to back. */
+ * The layout may change between the three calls. If the planner has its own copy, ag_planner_run()
+ * may be called on another thread. Otherwise it does nothing, and the slice is planned on the
+ * layout itself when it is collected. */
 #ifndef AG_LAYOUT_PLANNER_H
 #define AG_LAYOUT_PLANNER_H
 

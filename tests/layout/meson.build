@@ -1,10 +1,10 @@
-test(
-  'layout',
-  executable(
-    'test_layout',
-    files('host.c', 'main.c', 'test_placing.c', 'test_planning.c', 'test_random.c', 'test_space.c'),
-    dependencies: [internal_dep, cmocka_dep],
-  ),
-  suite: 'layout',
-  timeout: 120,
-)
+topics = ['copy', 'placing', 'planning', 'random', 'resizing', 'rows', 'slices', 'space']
+
+sources = ['driver.c', 'driver_plans.c']
+foreach topic : topics
+  sources += 'test_@0@.c'.format(topic)
+endforeach
+program = executable('test_layout', sources, dependencies: [testing_dep, internal_dep])
+foreach topic : topics
+  test(topic, program, args: topic, suite: 'layout', timeout: 300)
+endforeach

@@ -1,16 +1,15 @@
 /* The holes of a page, against what a map of its cells says they should be. */
-#include "groups.h"
-#include "host.h"
+#include "driver.h"
 
-#include "layout/space.h"
+#include "layout/free_space/maximal.h"
 
 #include <stdlib.h>
 
 enum { MOST_SIDE = 200, MOST_TAKEN = 20000 };
 
 typedef struct model {
-    host *dice;
-    ag_space_work work;
+    driver *dice;
+    ag_hole_work work;
     ag_holes holes;
     int side, origin; /* the page is a square that starts at `origin` both ways */
     uint8_t cells[MOST_SIDE][MOST_SIDE];
@@ -23,8 +22,8 @@ static model *make_model(int side, int origin, uint64_t seed)
 {
     model *self = calloc(1, sizeof *self);
     assert_non_null(self);
-    self->dice = host_create((host_config){0});
-    self->dice->random = seed;
+    self->dice = driver_create((driver_config){0});
+    self->dice->random.state = seed;
     self->work.heap = &self->dice->heap;
     self->side = side;
     self->origin = origin;
@@ -36,8 +35,8 @@ static model *make_model(int side, int origin, uint64_t seed)
 static void free_model(model *self)
 {
     ag_holes_release(&self->holes, self->work.heap);
-    ag_space_work_release(&self->work);
-    host_destroy(self->dice);
+    ag_hole_work_release(&self->work);
+    driver_destroy(self->dice);
     free(self);
 }
 
@@ -57,23 +56,23 @@ static bool paint(model *self, ag_inset place, uint8_t value, bool really)
 
 static void take_random(model *self, uint32_t longest)
 {
-    int width = 1 + (int)host_random(self->dice, longest),
-        height = 1 + (int)host_random(self->dice, longest);
-    int x = (int)host_random(self->dice, (uint32_t)(self->side - width + 1));
-    int y = (int)host_random(self->dice, (uint32_t)(self->side - height + 1));
+    int width = 1 + (int)driver_random(self->dice, longest),
+        height = 1 + (int)driver_random(self->dice, longest);
+    int x = (int)driver_random(self->dice, (uint32_t)(self->side - width + 1));
+    int y = (int)driver_random(self->dice, (uint32_t)(self->side - height + 1));
     ag_inset place = ag_inset_at(self->origin + x, self->origin + y, width, height);
     if (paint(self, place, 1, false))
         return;
     paint(self, place, 1, true);
     self->taken[self->taken_count++] = place;
-    assert_true(ag_space_take(&self->holes, &self->work, place));
+    assert_true(ag_holes_take(&self->holes, &self->work, place));
 }
 
 static void give_random(model *self)
 {
-    ag_inset *place = &self->taken[host_random(self->dice, self->taken_count)];
+    ag_inset *place = &self->taken[driver_random(self->dice, self->taken_count)];
     paint(self, *place, 0, true);
-    assert_true(ag_space_give(&self->holes, &self->work, *place));
+    assert_true(ag_holes_give(&self->holes, &self->work, *place));
     *place = self->taken[--self->taken_count];
 }
 
@@ -135,20 +134,20 @@ static void assert_exact(model *self)
     qsort(maximal, count, sizeof *maximal, by_value);
     assert_finds_all_that_fit(self, (ag_size){1, 1}, maximal, count, maximal + most);
     for (int i = 0; i < 6; i++) {
-        ag_size size = {1 + (int)host_random(self->dice, 12), 1 + (int)host_random(self->dice, 12)};
+        ag_size size = {1 + (int)driver_random(self->dice, 12),
+                        1 + (int)driver_random(self->dice, 12)};
         assert_finds_all_that_fit(self, size, maximal, count, maximal + most);
     }
     free(maximal);
 }
 
-static void holes_are_the_maximal_free_rectangles_after_every_change(void **state)
+TEST(holes_are_the_maximal_free_rectangles_after_every_change)
 {
-    (void)state;
     enum { SIDE = 20 };
     for (uint32_t seed = 0; seed < 16; seed++) {
         model *self = make_model(SIDE, seed % 2 ? AG_SPAN - SIDE : 0, seed);
         for (int step = 0; step < 400; step++) {
-            if (self->taken_count && host_random(self->dice, 10) < (step < 300 ? 2 : 7))
+            if (self->taken_count && driver_random(self->dice, 10) < (step < 300 ? 2 : 7))
                 give_random(self);
             else
                 take_random(self, 2 + seed / 2);
@@ -158,9 +157,8 @@ static void holes_are_the_maximal_free_rectangles_after_every_change(void **stat
     }
 }
 
-static void holes_stay_exact_as_buckets_split_and_merge(void **state)
+TEST(holes_stay_exact_as_buckets_split_and_merge)
 {
-    (void)state;
     model *self = make_model(MOST_SIDE, 0, 1);
     for (int step = 1; step <= 12000; step++) {
         take_random(self, 2);
@@ -175,13 +173,4 @@ static void holes_stay_exact_as_buckets_split_and_merge(void **state)
     }
     assert_true(self->holes.bucket_count <= 4);
     free_model(self);
-}
-
-int run_space_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(holes_are_the_maximal_free_rectangles_after_every_change),
-        cmocka_unit_test(holes_stay_exact_as_buckets_split_and_merge),
-    };
-    return cmocka_run_group_tests_name("space", tests, NULL, NULL);
 }
