@@ -10,11 +10,16 @@ project(
 cc = meson.get_compiler('c')
 sanitized = get_option('b_sanitize') != 'none'
 
+sync = get_option('sync')
+if sync == 'auto'
+  sync = host_machine.system() == 'linux' ? 'liburcu' : 'portable'
+endif
+
 add_project_arguments(
   '-D_GNU_SOURCE',
+  sync == 'liburcu' ? ['-DAG_LIBURCU', '-fno-plt'] : [], # each read section makes two calls into it
   '-DAG_ASSERTIONS=@0@'.format(get_option('assertions').to_int()),
   cc.get_supported_arguments(
-    '-fno-plt', # each read section makes two calls into liburcu
     '-Wshadow',
     '-Wstrict-prototypes',
     '-Wmissing-prototypes',
@@ -63,6 +68,7 @@ endif
 
 summary(
   {
+    'synchronization': sync,
     'jemalloc companion': jemalloc_companion_dep.found(),
     'Vulkan back end': vulkan_backend_dep.found(),
     'OpenGL back end': gl_backend_dep.found(),

@@ -1,8 +1,7 @@
-urcu_dep = dependency('liburcu-bp')
-ck_dep = dependency('ck')
-xxhash_headers = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
-
-core_deps = [urcu_dep, ck_dep, xxhash_headers, threads_dep, math_dep]
+core_deps = [threads_dep, math_dep]
+if sync == 'liburcu'
+  core_deps += [dependency('liburcu-bp'), dependency('ck')]
+endif
 
 sources_of = {}
 foreach line : import('fs').read('sources.txt').split('\n')
@@ -11,7 +10,7 @@ foreach line : import('fs').read('sources.txt').split('\n')
     sources_of += {words[0]: sources_of.get(words[0], []) + files(words[1])}
   endif
 endforeach
-core_sources = sources_of['helpers'] + sources_of['core']
+core_sources = sources_of['helpers'] + sources_of['core'] + sources_of[sync]
 gpu_helper_sources = sources_of['helpers'] + sources_of['gpu']
 # Only the program reads traces, so this stays out of the core.
 trace_reader_sources = files(
@@ -24,10 +23,12 @@ trace_reader_sources = files(
 
 # What the core and its companions have in common: pass it as `kwargs`.
 version_script = meson.current_source_dir() / 'install' / 'symbols.map'
+has_elf = host_machine.system() not in ['windows', 'darwin', 'emscripten']
+# Each thread that has read has a destructor in the core, so it must never be unloaded.
+elf_link_args = has_elf ? ['-Wl,-z,nodelete', '-Wl,--version-script=' + version_script] : []
 public_library = {
   'gnu_symbol_visibility': 'hidden',
-  # liburcu leaves a destructor with each thread that has read, so it must never be unloaded.
-  'link_args': ['-Wl,-z,nodelete', '-Wl,--version-script=' + version_script],
+  'link_args': elf_link_args,
   'link_depends': version_script,
   'version': meson.project_version(),
   'install': true,

@@ -28,7 +28,7 @@ skip_the_grace_period() {
 }
 
 block_the_signals_of_faults() {
-    replace src/platform/thread.c 'sigdelset(&blocked' 'sigaddset(&blocked'
+    replace src/platform/posix.c 'sigdelset(&blocked' 'sigaddset(&blocked'
     test_fails the_hosts_handler_runs_when_a_worker_faults
 }
 
@@ -54,8 +54,35 @@ detach_from_the_threads_in_the_middle_of_a_call() {
 }
 
 skip_the_wait_for_readers() {
-    replace src/sync/rcu.c 'urcu_bp_synchronize_rcu();' ''
+    replace src/sync/liburcu/rcu.c 'urcu_bp_synchronize_rcu();' ''
     stress_fails gate
+}
+
+fence_neither_reader_nor_writer() {
+    use_portable_sync
+    replace src/sync/portable/rcu.c 'writers_fence) && !ag_fence_all_threads())' 'writers_fence) && false)'
+    test_fails no_section_sees_what_a_grace_period_has_let_go
+}
+
+miss_the_last_reader() {
+    use_portable_sync
+    replace src/sync/portable/rcu.c 'used = atomic_load(&readers.slots_used);
+    /*' 'used = atomic_load(&readers.slots_used) - 1;
+    /*'
+    test_fails a_grace_period_waits_for_whichever_reader_is_left
+}
+
+miss_a_reader_without_a_slot() {
+    use_portable_sync
+    replace src/sync/portable/rcu.c 'seen_empty[0] && seen_empty[1]' 'seen_empty[0] || seen_empty[1]'
+    test_fails a_grace_period_waits_for_a_reader_that_found_no_slot
+}
+
+lose_a_wake_up() {
+    use_portable_sync
+    replace src/sync/portable/event_count.c 'atomic_compare_exchange_strong(&events->word, &word, word | HAS_SLEEPER)' \
+        '(ag_sleep(1), word = atomic_fetch_or(&events->word, HAS_SLEEPER), true)'
+    test_fails every_sleeper_wakes_for_every_signal
 }
 
 ignore_held_snapshots() {

@@ -11,6 +11,7 @@ void bench_cache(const settings *run);
 void bench_producers(const settings *run);
 void bench_commit(const settings *run);
 void bench_lookup(const settings *run);
+void bench_sections(const settings *run);
 void bench_scaling(const settings *run);
 void bench_publish(const settings *run);
 void bench_disturbance(const settings *run);

@@ -19,7 +19,7 @@ static const benchmark benchmarks[] = {
     {"publish", bench_publish},         {"cache", bench_cache},     {"lookup", bench_lookup},
     {"disturbance", bench_disturbance}, {"scaling", bench_scaling}, {"commit", bench_commit},
     {"copies", bench_copies},           {"adds", bench_adds},       {"producers", bench_producers},
-    {"memory", bench_memory},           {"mips", bench_mips},
+    {"memory", bench_memory},           {"mips", bench_mips},       {"sections", bench_sections},
 };
 
 static size_t find_benchmark(const char *name)

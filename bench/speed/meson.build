@@ -10,6 +10,20 @@ test(
 
 if jemalloc_companion_dep.found() and lfht_dep.found() and is_variable('traces')
   fs = import('fs')
+  # Both ways to synchronize in one program, each under its own name.
+  both_syncs = []
+  foreach way : ['liburcu', 'portable']
+    renames = ['-fno-plt', '-Dag_reader_slots_taken=unused_slots_taken']
+    foreach name : ['enter', 'leave', 'inside', 'prepare', 'synchronize', 'survive_fork']
+      renames += '-Dag_rcu_@0@=@1@_@0@'.format(name, way)
+    endforeach
+    both_syncs += static_library(
+      way,
+      '../../src/sync' / way / 'rcu.c',
+      c_args: renames,
+      include_directories: internal_includes,
+    )
+  endforeach
   bench_speed = executable(
     'bench-speed',
     files(
@@ -25,6 +39,7 @@ if jemalloc_companion_dep.found() and lfht_dep.found() and is_variable('traces')
       'publish.c',
       'purity.c',
       'scaling.c',
+      'sections.c',
       'stalls.c',
       'cache/cache.c',
       'cache/scenes.c',
@@ -44,6 +59,7 @@ if jemalloc_companion_dep.found() and lfht_dep.found() and is_variable('traces')
     ),
     trace_reader_sources,
     link_depends: traces,
+    link_with: both_syncs,
     c_args: '-DTRACE_FOLDER="@0@"'.format(fs.parent(traces[0].full_path())),
     dependencies: [
       internal_dep,
@@ -51,6 +67,8 @@ if jemalloc_companion_dep.found() and lfht_dep.found() and is_variable('traces')
       jemalloc_companion_dep,
       json_dep,
       lfht_dep,
+      dependency('liburcu-bp'),
+      dependency('ck'),
       math_dep,
     ],
   )

@@ -167,7 +167,7 @@ typedef struct ag_block {
 AG_API ag_block ag_format_block(ag_format format);
 
 /** Lets a child of fork() use atlasgate without calling exec(). Call it once, before forking.
- *  From then on fork() waits for a grace period that is under way, so never fork inside a read
+ *  From then on fork() may wait for a grace period that is under way, so never fork inside a read
  *  section. Do not call it if the program installs liburcu-bp's fork handlers itself.
  *  The child may create atlases, and read those it inherits; their threads are not copied, so it
  *  may change or destroy only one that had none and that no other thread was using.

@@ -9,7 +9,7 @@ static inline ag_key describe(const unsigned char *bytes, size_t size)
 {
     ag_key key = {.size = (uint32_t)size};
     if (size >= LONG_KEY) {
-        key.words[0] = XXH3_64bits(bytes, size);
+        key.words[0] = ag_hash_bytes(bytes, size);
     } else if (size >= sizeof(uint64_t)) {
         memcpy(&key.words[0], bytes, sizeof(uint64_t));
         memcpy(&key.words[1], bytes + size - sizeof(uint64_t), sizeof(uint64_t));

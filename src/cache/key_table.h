@@ -11,11 +11,8 @@
 #ifndef AG_CACHE_KEY_TABLE_H
 #define AG_CACHE_KEY_TABLE_H
 
+#include "base/hash.h"
 #include "cache/keys.h"
-#include "platform/compiler.h"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 enum {
     LONG_KEY = AG_SHORT_KEY_BYTES + 1, /* an entry's size for any long key */
@@ -59,7 +56,7 @@ static inline uint32_t size_in_entry(size_t size)
 
 static inline uint32_t hash_of_words(const uint64_t words[2], size_t size)
 {
-    return (uint32_t)(size < LONG_KEY ? XXH3_64bits(words, 2 * sizeof *words) : words[0]);
+    return (uint32_t)(size < LONG_KEY ? ag_hash_words(words) : words[0]);
 }
 
 static inline key_entry *entry_at(const ag_keys *keys, uint32_t slot)

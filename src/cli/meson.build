@@ -33,7 +33,7 @@ program_sources = trace_reader_sources + files(
   'replay/report.c',
   'replay/report_layout.c',
 )
-program_deps = [atlasgate_dep, png_dep, json_dep, xxhash_headers, threads_dep, math_dep]
+program_deps = [atlasgate_dep, png_dep, json_dep, threads_dep, math_dep]
 program_args = []
 
 # These load the system's Vulkan or EGL library when they are asked for.

@@ -8,7 +8,8 @@ endforeach
 
 # Named as flags, not as Requires.private, which would put the dependencies' Cflags (ck's define
 # the processor) on every user's command line.
-static_link_flags = ['-lurcu-bp', '-lurcu-common', '-lck', '-lm', '-pthread']
+static_link_flags = sync == 'liburcu' ? ['-lurcu-bp', '-lurcu-common', '-lck'] : []
+static_link_flags += host_machine.system() == 'windows' ? [] : ['-lm', '-pthread']
 pkgconfig.generate(
   name: 'atlasgate',
   description: 'A texture atlas that defragments itself while it is drawn from',

@@ -8,6 +8,7 @@ static size_t page_table_capacity(size_t rows)
 
 ag_status ag_mapping_init(ag_mapping *mapping, ag_heap *heap, const ag_logger *logger)
 {
+    ag_rcu_prepare();
     *mapping = (ag_mapping){.heap = heap,
                             .logger = logger,
                             .nodes[AG_LEAVES].block_size = sizeof(ag_leaf),

@@ -9,17 +9,20 @@
 #define AG_SECOND UINT64_C(1000000000)
 #define AG_MILLISECOND UINT64_C(1000000)
 
-static inline uint64_t ag_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * AG_SECOND + (uint64_t)now.tv_nsec;
-}
+uint64_t ag_now(void);
+/* It may return early, or as late as the system's next tick. */
+void ag_sleep(uint64_t duration);
 
 static inline uint64_t ag_deadline_in(uint64_t timeout)
 {
     uint64_t now = ag_now();
     return timeout > AG_NEVER - now ? AG_NEVER : now + timeout;
+}
+
+static inline uint64_t ag_time_until(uint64_t deadline)
+{
+    uint64_t now = ag_now();
+    return deadline > now ? deadline - now : 0;
 }
 
 static inline struct timespec ag_timespec_of(uint64_t time)

@@ -83,4 +83,28 @@ static inline bool ag_multiply_overflows(size_t a, size_t b, size_t *product)
 #endif
 }
 
+/* The two halves of the 128-bit product, one XORed with the other. */
+static inline uint64_t ag_multiply_and_fold(uint64_t a, uint64_t b)
+{
+#if AG_GNU_C && defined(__SIZEOF_INT128__)
+    __uint128_t product = (__uint128_t)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+#else
+    uint64_t a_low = (uint32_t)a, a_high = a >> 32, b_low = (uint32_t)b, b_high = b >> 32;
+    uint64_t first = a_high * b_low + (a_low * b_low >> 32);
+    uint64_t second = a_low * b_high + (uint32_t)first;
+    return (a * b) ^ (a_high * b_high + (first >> 32) + (second >> 32));
+#endif
+}
+
+/* In a loop that waits for another thread. */
+static inline void ag_spin_hint(void)
+{
+#if AG_GNU_C && (defined(__x86_64__) || defined(__i386__))
+    __builtin_ia32_pause();
+#elif AG_GNU_C && defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
 #endif

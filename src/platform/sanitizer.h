@@ -32,7 +32,7 @@ void AnnotateIgnoreWritesEnd(const char *file, int line);
 #endif
 
 /* Orders earlier stores before later loads. gcc warns that ThreadSanitizer learns nothing from a
- * fence; it need not, since this one only keeps a wake-up from being lost and guards no data. */
+ * fence; it need not, since no access to plain data is ordered by one alone. */
 static inline void ag_full_fence(void)
 {
 #if defined(__SANITIZE_THREAD__)

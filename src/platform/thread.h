@@ -3,8 +3,8 @@
 #define AG_PLATFORM_THREAD_H
 
 #include "platform/compiler.h"
+#include "platform/system.h"
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -18,14 +18,26 @@
 #define AG_FAST_THREAD_LOCAL _Thread_local
 #endif
 
+#if AG_WINDOWS
+/* Each is one pointer there. Saying so keeps the macros of <windows.h> out of every other file. */
+typedef void *ag_native_mutex, *ag_native_cond, *ag_native_thread;
+#define AG_NATIVE_MUTEX_INITIALIZER NULL
+#else
+#include <pthread.h>
+typedef pthread_mutex_t ag_native_mutex;
+typedef pthread_cond_t ag_native_cond;
+typedef pthread_t ag_native_thread;
+#define AG_NATIVE_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+#endif
+
 typedef struct ag_mutex {
-    pthread_mutex_t native;
+    ag_native_mutex native;
 } ag_mutex;
 
 /* For a static mutex. */
 #define AG_MUTEX_INITIALIZER                                                                       \
     {                                                                                              \
-        PTHREAD_MUTEX_INITIALIZER                                                                  \
+        AG_NATIVE_MUTEX_INITIALIZER                                                                \
     }
 
 static inline void ag_mutex_init(ag_mutex *mutex)
@@ -33,28 +45,13 @@ static inline void ag_mutex_init(ag_mutex *mutex)
     *mutex = (ag_mutex)AG_MUTEX_INITIALIZER;
 }
 
-static inline void ag_mutex_release(ag_mutex *mutex)
-{
-    pthread_mutex_destroy(&mutex->native);
-}
-
-static inline void ag_mutex_lock(ag_mutex *mutex)
-{
-    pthread_mutex_lock(&mutex->native);
-}
-
-static inline bool ag_mutex_try_lock(ag_mutex *mutex)
-{
-    return pthread_mutex_trylock(&mutex->native) == 0;
-}
-
-static inline void ag_mutex_unlock(ag_mutex *mutex)
-{
-    pthread_mutex_unlock(&mutex->native);
-}
+void ag_mutex_release(ag_mutex *mutex);
+void ag_mutex_lock(ag_mutex *mutex);
+bool ag_mutex_try_lock(ag_mutex *mutex);
+void ag_mutex_unlock(ag_mutex *mutex);
 
 typedef struct ag_cond {
-    pthread_cond_t native;
+    ag_native_cond native;
     bool initialized;
 } ag_cond;
 
@@ -67,11 +64,14 @@ void ag_cond_signal(ag_cond *cond);
 void ag_cond_broadcast(ag_cond *cond);
 
 typedef struct ag_thread {
-    pthread_t native;
+    ag_native_thread native;
+    void *(*run)(void *);
+    void *argument;
 } ag_thread;
 
 /* The thread blocks every signal but those that report a fault of its own, so the host's signals
- * never land on it and the host's crash reporter still runs. `name` has at most 15 characters. */
+ * never land on it and the host's crash reporter still runs. `name` has at most 15 characters.
+ * `thread` stays where it is until it has been joined. */
 bool ag_thread_start(ag_thread *thread, const char *name, void *(*run)(void *), void *argument);
 void ag_thread_join(ag_thread *thread);
 void ag_yield(void);
@@ -81,7 +81,14 @@ void ag_yield(void);
 void ag_schedule_as_responsive(void); /* it works briefly, and should run as soon as it wakes */
 void ag_schedule_as_background(void); /* its waking should not interrupt another thread */
 
-/* For the rest of the process's life. False if memory ran out. */
+/* For the rest of the process's life. Any may be NULL. False if memory ran out. */
 bool ag_call_around_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+
+/* Has the calling thread call `last_call` as it ends. A process has only one such function, and the
+ * first call sets it up, which may take a lock. False if the system has no room for it. */
+bool ag_call_at_thread_exit(void (*last_call)(void *argument), void *argument);
+
+/* Has every thread of the process execute a full fence, if the system can. */
+bool ag_fence_all_threads(void);
 
 #endif

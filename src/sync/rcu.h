@@ -1,4 +1,4 @@
-/* Read sections and grace periods.
+/* Read sections and grace periods, from liburcu/ or from portable/.
  *
  * A writer unlinks something, takes a stamp, and frees the thing once that stamp has passed.
  * Whoever may block reads the newest stamp, synchronizes, and passes it. Every section that could
@@ -15,6 +15,10 @@ void ag_rcu_leave(void);
 bool ag_rcu_inside(void);
 /* Blocks until every section that was under way has ended. */
 void ag_rcu_synchronize(void);
+/* Does ahead of time what would otherwise slow sections down. Any thread, any number of times. */
+void ag_rcu_prepare(void);
+/* Installs the handlers for fork(). Once only; false if memory ran out. */
+bool ag_rcu_survive_fork(void);
 
 /* All zeros has nothing to wait for. */
 typedef struct ag_grace {

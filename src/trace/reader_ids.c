@@ -1,15 +1,12 @@
 #include "trace/reader_ids.h"
 
-#include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "base/hash.h"
 
 /* The bucket that has `name`, or the empty one where it belongs. */
 static uint32_t *bucket_of(const ag_trace_ids *ids, const char *name)
 {
     size_t mask = ids->bucket_count - 1;
-    for (size_t i = XXH3_64bits(name, strlen(name)) & mask;; i = (i + 1) & mask) {
+    for (size_t i = ag_hash_bytes(name, strlen(name)) & mask;; i = (i + 1) & mask) {
         uint32_t *bucket = &ids->buckets[i];
         if (!*bucket || strcmp(ids->names + ids->items[*bucket - 1].name, name) == 0)
             return bucket;

@@ -44,7 +44,6 @@ if cc.get_id() == 'clang' and get_option('b_sanitize').contains('address')
       'fuzz_trace.c',
       trace_reader_sources,
       include_directories: internal_includes,
-      dependencies: xxhash_headers,
       c_args: '-fsanitize=fuzzer',
       link_args: '-fsanitize=fuzzer',
     ),

@@ -2,6 +2,7 @@ topics = [
   'checkers',
   'drafts',
   'handles',
+  'hash',
   'harness',
   'key_costs',
   'key_races',
@@ -10,11 +11,13 @@ topics = [
   'mips',
   'platform',
   'regions',
+  'sections',
   'table_growth',
   'tags',
   'thread_set',
   'uploads',
   'uses',
+  'waking',
 ]
 
 sources = ['cache_fixture.c', 'written_region.c']

@@ -32,6 +32,15 @@ TEST(overflow_begins_just_past_the_largest_size)
     assert_false(ag_multiply_overflows(0, SIZE_MAX, &result));
 }
 
+TEST(a_folded_product_has_every_carry)
+{
+    assert_int_equal(ag_multiply_and_fold(3, 5), 15);
+    assert_int_equal(ag_multiply_and_fold(UINT64_C(1) << 63, 6), 3);
+    assert_int_equal(ag_multiply_and_fold(UINT64_MAX, UINT64_MAX), UINT64_MAX);
+    assert_int_equal(ag_multiply_and_fold(0xbb67ae8584caa73b, 0xa54ff53a5f1d36f1),
+                     0x3ff954e9465227e8);
+}
+
 TEST(vectors_compute_lane_by_lane)
 {
     ag_int4 wide = ag_int4_load_widened((uint16_t[]){1, 65535, 3, 4});

@@ -11,7 +11,7 @@ from typing import Any
 Row = dict[str, Any]
 
 # Those of bench-speed; see its main.c.
-SECTIONS = ("purity", "frames", "stalls", "publish", "cache", "lookup", "disturbance", "scaling",
+SECTIONS = ("purity", "frames", "stalls", "publish", "cache", "lookup", "sections", "disturbance", "scaling",
             "commit", "copies", "mips", "adds", "producers", "memory")
 
 

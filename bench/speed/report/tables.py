@@ -132,6 +132,7 @@ TABLES = [
     pivoted("batch", "Batch lookup, per sprite"),
     pivoted("single", "Single lookups, 256 to a section or lock"),
     pivoted("alone", "Single lookups, each in a section or lock of its own"),
+    pivoted("sections", "An empty read section"),
     pivoted("disturbance", "Batch lookup while commits land, per sprite"),
     pivoted("scaling", "Lookups by several readers: millions a second", millions_a_second),
     pivoted("commit", "A transaction of the gate (moves of sprites)"),

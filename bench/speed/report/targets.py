@@ -148,6 +148,11 @@ def lookup_targets(_: Results) -> Iterator[Target]:
                      partial(speedup, "single", size, "atlasgate", ["cds_lfht", "ck_ht"]), least=3)
 
 
+def section_targets(_: Results) -> Iterator[Target]:
+    yield Target("an empty read section: the portable one's time over liburcu's",
+                 partial(ratio, "sections", "empty", "portable", ["liburcu"]), most=1)
+
+
 def undisturbed_share(size: str, results: Results) -> float:
     """If fewer commits landed than were meant to, the loss is scaled up to 1,000 a second."""
     loss = 100 - results.figure("disturbance", size, "percent of the idle rate")
@@ -211,6 +216,7 @@ TARGETS: dict[str, Callable[[Results], Iterator[Target]]] = {
     "publish": publish_targets,
     "cache": cache_targets,
     "lookup": lookup_targets,
+    "sections": section_targets,
     "disturbance": disturbance_targets,
     "commit": commit_targets,
     "copies": copy_targets,

@@ -1,11 +1,44 @@
+/* The clock and threads of every system but Windows. */
+#include "platform/clock.h"
 #include "platform/thread.h"
 
-#include "platform/clock.h"
-
+#if !AG_WINDOWS
 #include <sched.h>
 #include <signal.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <stdatomic.h>
+
+uint64_t ag_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * AG_SECOND + (uint64_t)now.tv_nsec;
+}
+
+void ag_sleep(uint64_t duration)
+{
+    struct timespec span = ag_timespec_of(duration);
+    nanosleep(&span, NULL);
+}
+
+void ag_mutex_release(ag_mutex *mutex)
+{
+    pthread_mutex_destroy(&mutex->native);
+}
+
+void ag_mutex_lock(ag_mutex *mutex)
+{
+    pthread_mutex_lock(&mutex->native);
+}
+
+bool ag_mutex_try_lock(ag_mutex *mutex)
+{
+    return pthread_mutex_trylock(&mutex->native) == 0;
+}
+
+void ag_mutex_unlock(ag_mutex *mutex)
+{
+    pthread_mutex_unlock(&mutex->native);
+}
 
 bool ag_cond_init(ag_cond *cond)
 {
@@ -13,8 +46,12 @@ bool ag_cond_init(ag_cond *cond)
     pthread_condattr_t attributes;
     if (pthread_condattr_init(&attributes) != 0)
         return false;
+#if defined(__APPLE__)
+    cond->initialized = pthread_cond_init(&cond->native, &attributes) == 0;
+#else
     cond->initialized = pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC) == 0 &&
                         pthread_cond_init(&cond->native, &attributes) == 0;
+#endif
     pthread_condattr_destroy(&attributes);
     return cond->initialized;
 }
@@ -29,8 +66,14 @@ bool ag_cond_wait(ag_cond *cond, ag_mutex *mutex, uint64_t deadline)
 {
     if (deadline == AG_NEVER)
         return pthread_cond_wait(&cond->native, &mutex->native) == 0;
+#if defined(__APPLE__)
+    struct timespec span = ag_timespec_of(ag_time_until(deadline));
+    pthread_cond_timedwait_relative_np(&cond->native, &mutex->native, &span);
+    return ag_now() < deadline;
+#else
     struct timespec when = ag_timespec_of(deadline);
     return pthread_cond_timedwait(&cond->native, &mutex->native, &when) == 0;
+#endif
 }
 
 void ag_cond_signal(ag_cond *cond)
@@ -54,8 +97,12 @@ bool ag_thread_start(ag_thread *thread, const char *name, void *(*run)(void *), 
     pthread_sigmask(SIG_SETMASK, &blocked, &before); /* the new thread inherits it */
     bool started = pthread_create(&thread->native, NULL, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+#if AG_LINUX_CALLS
     if (started)
         pthread_setname_np(thread->native, name);
+#else
+    (void)name;
+#endif
     return started;
 }
 
@@ -69,32 +116,30 @@ void ag_yield(void)
     sched_yield();
 }
 
-/* The kernel's struct sched_attr, which glibc declares only from 2.41 on. */
-typedef struct scheduling {
-    uint32_t size, policy;
-    uint64_t flags;
-    int32_t nice;
-    uint32_t priority;
-    uint64_t runtime, deadline, period;
-} scheduling;
-
-/* From Linux 6.12 on, a thread that wakes may preempt one whose time slice is longer. */
-void ag_schedule_as_responsive(void)
-{
-    enum { SHORTEST_SLICE_NS = 100000 };
-    scheduling own = {0};
-    if (syscall(SYS_sched_getattr, 0, &own, sizeof own, 0) != 0 || own.policy != SCHED_OTHER)
-        return;
-    own.runtime = SHORTEST_SLICE_NS;
-    syscall(SYS_sched_setattr, 0, &own, 0);
-}
-
-void ag_schedule_as_background(void)
-{
-    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
-}
-
 bool ag_call_around_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
 {
+#if defined(__EMSCRIPTEN__)
+    (void)before, (void)in_parent, (void)in_child;
+    return true;
+#else
     return pthread_atfork(before, in_parent, in_child) == 0;
+#endif
 }
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+static _Atomic(void (*)(void *)) exit_function;
+
+static void make_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, atomic_load(&exit_function)) == 0;
+}
+
+bool ag_call_at_thread_exit(void (*last_call)(void *argument), void *argument)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    atomic_store(&exit_function, last_call);
+    pthread_once(&once, make_exit_key);
+    return has_exit_key && pthread_setspecific(exit_key, argument) == 0;
+}
+#endif

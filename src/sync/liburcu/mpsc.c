@@ -26,12 +26,5 @@ ag_mpsc_node *ag_mpsc_take_all(ag_mpsc *queue)
     /* [queue] Acquire; pairs with ag_mpsc_push(). */
     ck_pr_fence_acquire();
     AG_TSAN_ACQUIRE(queue);
-    ag_mpsc_node *oldest = NULL;
-    while (newest) {
-        ag_mpsc_node *node = newest;
-        newest = node->next;
-        node->next = oldest;
-        oldest = node;
-    }
-    return oldest;
+    return ag_mpsc_reverse(newest);
 }

@@ -46,13 +46,3 @@ bool ag_event_count_wait(ag_event_count *events, uint32_t seen, uint64_t deadlin
     struct timespec *limit = deadline == AG_NEVER ? NULL : &when;
     return ck_ec32_wait_pred(&events->count, &many_producers, seen, NULL, &deadline, limit) == 0;
 }
-
-bool ag_event_count_spin(const ag_event_count *events, uint32_t seen, uint64_t deadline)
-{
-    while (ag_event_count_read(events) == seen) {
-        if (deadline != AG_NEVER && ag_now() >= deadline)
-            return false;
-        ck_pr_stall();
-    }
-    return true;
-}
