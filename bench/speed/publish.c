@@ -7,7 +7,7 @@
  *
  * The moves are the compactor's own, so the atlas has just been planning: 64 sprites spill onto a
  * new page, 64 others are removed from all over, and the page is emptied into the holes. For a long
- * plan, a large and fragmented atlas on the same threads is asked to compact again and again. */
+ * plan, a large and fragmented atlas on the same threads is being compacted all the while. */
 #include "benchmarks.h"
 #include "common/busy_readers.h"
 #include "common/cores.h"
@@ -22,7 +22,7 @@
 #include <unistd.h>
 
 enum { SPRITES = 1 << 12, MOVES = 64, SIDE = 16, PAGE_SIDE = 256, FALL_ASLEEP_NS = 500000 };
-enum { LARGE_SPRITES = 200000, QUICK_LARGE_SPRITES = 30000, TURNS = 12, POLL_NS = 50000 };
+enum { LARGE_SPRITES = 200000, QUICK_LARGE_SPRITES = 40000, TURNS = 12, POLL_NS = 50000 };
 
 typedef struct condition {
     const char *name;
@@ -121,65 +121,66 @@ static void overtake(host *h)
         sleep_until(now_ns() + FALL_ASLEEP_NS);
 }
 
-static host *start_large_atlas(const settings *run, ag_threads *threads)
-{
-    host *large = host_create(
-        (host_options){.gpu.no_texels = true, .threads = true, .plain_allocator = true});
-    HOST_START(large, .flags = AG_ATLAS_NO_COMPACTION, .format = AG_FORMAT_R8, .threads = threads);
-    size_t count = run->quick ? QUICK_LARGE_SPRITES : LARGE_SPRITES;
-    ag_sprite *sprites = must_allocate(count, sizeof *sprites);
-    for (size_t i = 0; i < count; i++) {
-        ag_sprite_desc desc = borrowed(random_glyph(&large->random));
-        REQUIRE_OK(ag_atlas_add(large->atlas, &desc, &sprites[i], NULL));
-        if (i % 1024 == 0)
-            REQUIRE_OK(host_flush(large));
-    }
-    remove_random(large, sprites, count, count / 2);
-    free(sprites);
-    return large;
-}
-
-/* Its moves are failed, so that the atlas stays as it is, and the next plan is as long. */
-static void keep_planning(host *large)
-{
-    mock_settle_all(large->mock, MOCK_FAIL);
-    if (mock_take(large->mock, MOCK_FAIL))
-        (void)ag_atlas_wait(large->atlas, large->serial, FALL_ASLEEP_NS);
-    if (host_outcome(large, large->serial) != AG_PENDING)
-        REQUIRE_OK(ag_atlas_compact(large->atlas, &large->serial));
-}
-
-/* Sleeps, and returns whether the large atlas, if there is one, is at work on a plan after that. */
-static bool prepare_sample(host *large)
-{
-    if (large)
-        keep_planning(large);
-    sleep_until(now_ns() + FALL_ASLEEP_NS);
-    return large && host_outcome(large, large->serial) == AG_PENDING &&
-           !mock_take(large->mock, MOCK_HOLD);
-}
-
 typedef struct contest {
     const condition *setting;
     host *small, *large;
-    ag_sprite *sprites;
+    ag_sprite *sprites, *large_sprites;
+    size_t large_count;
     sleeper bare;
     series published, woken;
     size_t during_plan; /* of the publications */
 } contest;
+
+/* The shared threads drain its GPU, so a compaction runs without a rest from start to end. */
+static void start_large_atlas(const settings *run, contest *test)
+{
+    test->large_count = run->quick ? QUICK_LARGE_SPRITES : LARGE_SPRITES;
+    test->large_sprites = must_allocate(test->large_count, sizeof *test->large_sprites);
+    test->large = host_create(
+        (host_options){.gpu.no_texels = true, .threads = true, .plain_allocator = true});
+    host_prepare(test->large, (ag_atlas_desc){.flags = AG_ATLAS_NO_COMPACTION,
+                                              .format = AG_FORMAT_R8,
+                                              .threads = test->small->desc.threads});
+    ag_backend concurrent = *test->large->desc.backend;
+    concurrent.flags |= AG_BACKEND_CONCURRENT;
+    test->large->desc.backend = &concurrent;
+    REQUIRE_OK(host_try_start(test->large));
+    test->large->desc.backend = NULL;
+}
+
+static bool is_compacting(const host *large)
+{
+    return large && large->serial && host_outcome(large, large->serial) == AG_PENDING;
+}
+
+/* Doubles the large atlas's sprites, removes a random half, and starts to compact it. */
+static void start_long_plan(contest *test)
+{
+    host *large = test->large;
+    for (size_t i = host_stats(large).sprites; i < test->large_count; i++) {
+        ag_sprite_desc desc = borrowed(random_glyph(&large->random));
+        REQUIRE_OK(ag_atlas_add(large->atlas, &desc, &test->large_sprites[i], NULL));
+        if (i % 1024 == 0)
+            REQUIRE_OK(host_flush(large));
+    }
+    remove_random(large, test->large_sprites, test->large_count, test->large_count / 2);
+    REQUIRE_OK(ag_atlas_compact(large->atlas, &large->serial));
+}
 
 static void play_round(contest *test, busy_readers *readers)
 {
     uint64_t batch = provoke_moves(test->small, test->sprites);
     if (test->setting->overtaken)
         overtake(test->small);
+    if (test->large && !is_compacting(test->large))
+        start_long_plan(test);
     busy_readers_resume(readers);
     size_t atlas_turn = test->published.count % 2;
     for (size_t turn = 0; turn < 2; turn++) {
-        bool is_planning = prepare_sample(test->large);
+        sleep_until(now_ns() + FALL_ASLEEP_NS);
         if (turn == atlas_turn) {
             series_add(&test->published, time_publication(test->small, batch));
-            test->during_plan += is_planning;
+            test->during_plan += is_compacting(test->large);
         } else if (!(test->setting->thread_flags & AG_THREADS_SPIN)) {
             series_add(&test->woken, time_wake(&test->bare));
         }
@@ -204,7 +205,7 @@ static void compare(const settings *run, const condition *setting)
     run_on(nth_core(cores, 0));
     add_squares(test.small, SIDE, test.sprites, SPRITES);
     if (setting->long_plan)
-        test.large = start_large_atlas(run, test.small->desc.threads);
+        start_large_atlas(run, &test);
 
     for (int turn = 0; turn < (run->quick ? 1 : TURNS); turn++) {
         /* New readers now and then, since the sprites that the last ones knew are going. */
@@ -219,7 +220,10 @@ static void compare(const settings *run, const condition *setting)
     if (test.large) {
         report_value("long plans", setting->name, "percent of samples within one",
                      100.0 * (double)test.during_plan / (double)test.published.count);
+        REQUIRE_OK(host_wait(test.large, test.large->serial));
+        settle(test.large);
         host_destroy(test.large);
+        free(test.large_sprites);
     }
     report_series("publish", setting->name, "atlasgate", &test.published);
     if (test.woken.count)
