@@ -145,6 +145,21 @@ AG_API const ag_mapping *ag_atlas_mapping(const ag_atlas *atlas);
 #define AG_SPRITE_BORROW_PIXELS 0x20u
 /** The fourth channel is data, such as a height or a distance: generated mips are not weighted. */
 #define AG_SPRITE_ALPHA_IS_DATA 0x40u
+/** The gutter continues the image from its opposite edge, for a pattern that repeats. Not with
+ *  AG_ATLAS_NO_GUTTER. At most one of the three gutter flags may be set. */
+#define AG_SPRITE_WRAP_GUTTER 0x80u
+/** The sprite has no gutter, whatever the atlas's is. Its region is still aligned. */
+#define AG_SPRITE_NO_GUTTER 0x100u
+/** The pixels and mips are three bytes each, red first, and become opaque. For RGBA8 and BGRA8.
+ *  This and the next two convert as they copy, so they copy even pixels that are borrowed. */
+#define AG_SPRITE_RGB8 0x200u
+/** The pixels have straight alpha, so a premultiplied atlas multiplies them, in linear light. That
+ *  is refused for block formats. Not with AG_SPRITE_ALPHA_IS_DATA. */
+#define AG_SPRITE_STRAIGHT_ALPHA 0x400u
+/** At each level, transparent texels next to visible ones take their colour, so that filtering
+ *  leaves no dark outline. For RGBA8, BGRA8 and RGBA16F that are not premultiplied. Not with
+ *  AG_SPRITE_ALPHA_IS_DATA. */
+#define AG_SPRITE_SPREAD_COLOUR 0x800u
 
 /** Level k of a sprite is max(1, width >> k) by max(1, height >> k) texels. */
 typedef struct ag_mip {
@@ -156,7 +171,7 @@ typedef struct ag_sprite_desc {
     uint32_t struct_size;
     uint32_t flags;         /* AG_SPRITE_... */
     uint32_t width, height; /* texels; with either 0 it takes no room and needs no pixels */
-    const void *pixels;     /* the top row, in the atlas's format */
+    const void *pixels;     /* the top row, in the atlas's format unless a flag says otherwise */
     /** Bytes from one row of blocks to the next; negative for bottom-up; 0 means tightly packed. */
     ptrdiff_t stride;
     /** Levels 1 and up, as many as the atlas has. NULL has them generated, on the calling thread,

@@ -4,8 +4,7 @@
 
 enum {
     KNOWN_FLAGS = AG_SPRITE_EVICTABLE | AG_SPRITE_PINNED | AG_SPRITE_MAY_ROTATE |
-                  AG_SPRITE_CLEAR_GUTTER | AG_SPRITE_WAIT_FOR_ROOM | AG_SPRITE_BORROW_PIXELS |
-                  AG_SPRITE_ALPHA_IS_DATA,
+                  AG_SPRITE_WAIT_FOR_ROOM | AG_SPRITE_BORROW_PIXELS | AG_PIXEL_FLAGS,
 };
 
 static bool find_region(const ag_settings *settings, ag_known_change *change)
@@ -13,8 +12,9 @@ static bool find_region(const ag_settings *settings, ag_known_change *change)
     const ag_sprite_desc *desc = &change->desc;
     if (desc->width > AG_MAX_PAGE_SIDE || desc->height > AG_MAX_PAGE_SIDE)
         return false;
-    change->region =
-        desc->width ? ag_region_around(&settings->rules, desc->width, desc->height) : (ag_rect){0};
+    change->region = desc->width ? ag_region_around(&settings->rules, ag_gutter_of(desc->flags),
+                                                    desc->width, desc->height)
+                                 : (ag_rect){0};
     return ag_size_fits(change->region.width, change->region.height,
                         desc->flags & AG_SPRITE_MAY_ROTATE, settings->desc.page_width,
                         settings->desc.page_height);

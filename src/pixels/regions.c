@@ -24,22 +24,23 @@ bool ag_pixel_rules_can_rotate(const ag_pixel_rules *rules)
     return rules->block.width == 1 && rules->block.height == 1;
 }
 
-ag_rect ag_region_around(const ag_pixel_rules *rules, uint32_t width, uint32_t height)
+ag_rect ag_region_around(const ag_pixel_rules *rules, ag_gutter gutter, uint32_t width,
+                         uint32_t height)
 {
-    return (ag_rect){0, 0, ag_round_up(width, rules->cell_width) + 2 * rules->pad_x,
-                     ag_round_up(height, rules->cell_height) + 2 * rules->pad_y};
+    return (ag_rect){0, 0, ag_round_up(width, rules->cell_width) + 2 * ag_pad_x(rules, gutter),
+                     ag_round_up(height, rules->cell_height) + 2 * ag_pad_y(rules, gutter)};
 }
 
 ag_rect ag_upload_rect(const ag_upload *upload, ag_rect region)
 {
-    const ag_pixel_rules *rules = upload->rules;
+    uint32_t pad_x = ag_pad_x(upload->rules, upload->gutter);
+    uint32_t pad_y = ag_pad_y(upload->rules, upload->gutter);
     /* The image's first texel lies in the corner of a cell, so that its levels line up. Turning
      * takes that corner to the right. */
     if (upload->rotated)
-        return (ag_rect){region.x + region.width - rules->pad_x - upload->height,
-                         region.y + rules->pad_y, upload->height, upload->width};
-    return (ag_rect){region.x + rules->pad_x, region.y + rules->pad_y, upload->width,
-                     upload->height};
+        return (ag_rect){region.x + region.width - pad_x - upload->height, region.y + pad_y,
+                         upload->height, upload->width};
+    return (ag_rect){region.x + pad_x, region.y + pad_y, upload->width, upload->height};
 }
 
 size_t ag_region_bytes(const ag_pixel_rules *rules, ag_rect region)

@@ -22,7 +22,7 @@ typedef struct region_job {
     size_t top, height, bottom;
     const uint8_t *source;  /* of the image's top left block */
     ptrdiff_t across, down; /* bytes in the source from a block to its neighbours on the page */
-    bool turned, clear;
+    bool turned, clear, wraps;
     ag_paint paint; /* if `clear` */
 } region_job;
 
@@ -72,7 +72,38 @@ FOR_EACH_SIZE void write_turned_image(const region_job *job, size_t bytes)
     }
 }
 
-FOR_EACH_SIZE void write_region(const region_job *job, size_t bytes)
+/* Writes `count` blocks of a row of the image from its `first` on, and starts again at its end. */
+FOR_EACH_SIZE void write_repeating(const region_job *job, uint8_t *to, const uint8_t *row,
+                                   size_t first, size_t count, size_t bytes)
+{
+    for (size_t i = 0, x = first; i < count; i++, x = x + 1 < job->width ? x + 1 : 0)
+        memcpy(to + i * bytes, row + (ptrdiff_t)x * job->across, bytes);
+}
+
+/* Where in a pattern of this `period` a gutter starts that comes before it. */
+static size_t phase_of(size_t gutter, size_t period)
+{
+    return (period - gutter % period) % period;
+}
+
+FOR_EACH_SIZE void write_wrapping_rows(const region_job *job, size_t bytes)
+{
+    size_t first_x = phase_of(job->left, job->width), y = phase_of(job->top, job->height);
+    for (size_t row = 0; row < job->top + job->height + job->bottom; row++) {
+        uint8_t *to = job->destination + row * job->stride;
+        const uint8_t *from = job->source + (ptrdiff_t)y * job->down;
+        write_repeating(job, to, from, first_x, job->left, bytes);
+        to += job->left * bytes;
+        if (!job->turned)
+            memcpy(to, from, job->width * bytes);
+        else if (row < job->top || row >= job->top + job->height)
+            write_repeating(job, to, from, 0, job->width, bytes);
+        write_repeating(job, to + job->width * bytes, from, 0, job->right, bytes);
+        y = y + 1 < job->height ? y + 1 : 0;
+    }
+}
+
+FOR_EACH_SIZE void write_rows(const region_job *job, size_t bytes)
 {
     const uint8_t *last_row = job->source + (ptrdiff_t)(job->height - 1) * job->down;
     size_t row = 0;
@@ -85,6 +116,14 @@ FOR_EACH_SIZE void write_region(const region_job *job, size_t bytes)
     }
     for (size_t y = 0; y < job->bottom; y++)
         write_row(job, job->destination + row++ * job->stride, last_row, false, bytes);
+}
+
+FOR_EACH_SIZE void write_region(const region_job *job, size_t bytes)
+{
+    if (job->wraps)
+        write_wrapping_rows(job, bytes);
+    else
+        write_rows(job, bytes);
     if (job->turned)
         write_turned_image(job, bytes);
 }
@@ -93,8 +132,8 @@ static void lay_out_image(region_job *job, const ag_upload *upload, uint32_t lev
 {
     const ag_pixel_rules *rules = upload->rules;
     const ag_pixel_level *image = &upload->levels[level];
-    size_t pad = (rules->pad_x >> level) / rules->block.width;
-    job->top = (rules->pad_y >> level) / rules->block.height;
+    size_t pad = (ag_pad_x(rules, upload->gutter) >> level) / rules->block.width;
+    job->top = (ag_pad_y(rules, upload->gutter) >> level) / rules->block.height;
     job->turned = upload->rotated;
     if (job->turned) {
         job->width = image->height;
@@ -111,7 +150,8 @@ static void lay_out_image(region_job *job, const ag_upload *upload, uint32_t lev
         job->across = rules->block.bytes;
         job->down = image->stride;
     }
-    job->clear = upload->clear_gutter;
+    job->wraps = upload->gutter == AG_GUTTER_WRAP;
+    job->clear = upload->gutter == AG_GUTTER_CLEAR;
     if (job->clear)
         job->paint = ag_paint_clear(rules);
 }

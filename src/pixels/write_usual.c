@@ -73,15 +73,17 @@ static AG_ALWAYS_INLINE void write_with_gutter(uint8_t *to, size_t stride, ag_pi
 bool ag_write_if_usual(const ag_upload *upload, ag_rect region, uint8_t *to, size_t stride)
 {
     const ag_pixel_rules *rules = upload->rules;
-    if (upload->poison || upload->rotated || rules->cell_width != 1 || rules->pad_x > 1)
+    uint32_t pad = ag_pad_x(rules, upload->gutter);
+    if (upload->poison || upload->rotated || rules->cell_width != 1 || pad > 1 ||
+        upload->gutter == AG_GUTTER_WRAP)
         return false;
     ag_pixel_level image = upload->levels[0];
-    if (region.width != image.width + 2 * rules->pad_x ||
-        region.height != image.height + 2 * rules->pad_y)
+    if (region.width != image.width + 2 * pad || region.height != image.height + 2 * pad)
         return false;
     row_shape row = {(size_t)image.width * rules->block.bytes, rules->block.bytes,
-                     upload->clear_gutter ? bits_that_a_clear_gutter_keeps(rules) : ~(word)0};
-    if (!rules->pad_x)
+                     upload->gutter == AG_GUTTER_CLEAR ? bits_that_a_clear_gutter_keeps(rules)
+                                                       : ~(word)0};
+    if (!pad)
         ag_copy_rows(to, stride, image.pixels, image.stride, row.bytes, image.height);
     else if (row.bytes <= AG_LONGEST_SHORT_ROW)
         AG_WITH_PIECE_FOR(row.bytes, write_with_gutter, to, stride, image, row);

@@ -1,5 +1,5 @@
 /* A faster way to write the usual sprite: upright, uncompressed and without mips, in a gutter of
- * one texel or none. */
+ * one texel that does not wrap, or in none. */
 #ifndef AG_PIXELS_WRITE_USUAL_H
 #define AG_PIXELS_WRITE_USUAL_H
 

@@ -83,7 +83,7 @@ ag_status ag_settings_read(const ag_atlas_desc *given, ag_settings *settings)
     fill_defaults(desc);
     *rules = ag_pixel_rules_for(desc->format, desc->levels, desc->gutter,
                                 desc->flags & AG_ATLAS_SRGB, desc->flags & AG_ATLAS_PREMULTIPLIED);
-    ag_rect least = ag_region_around(rules, 1, 1);
+    ag_rect least = ag_region_around(rules, AG_GUTTER_EDGE, 1, 1);
     if (least.width > desc->page_width || least.height > desc->page_height)
         return AG_REFUSE(&logger, AG_BAD_ARGUMENT,
                          "a page of %ux%u holds no sprite: with this format, gutter and number of "

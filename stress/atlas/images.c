@@ -3,7 +3,8 @@
 enum { USUAL_SIDE = 16, LONG_SIDE = 40, ROW_PADDING = 3 };
 
 /* They have to know which sprites have these. */
-#define CHOSEN_BY_PRODUCERS (AG_SPRITE_EVICTABLE | AG_SPRITE_PINNED | AG_SPRITE_WAIT_FOR_ROOM)
+#define CHOSEN_BY_PRODUCERS                                                                        \
+    (AG_SPRITE_EVICTABLE | AG_SPRITE_PINNED | AG_SPRITE_WAIT_FOR_ROOM | AG_SPRITE_WRAP_GUTTER)
 
 typedef struct image_memory {
     atlas_app *app;
@@ -24,6 +25,8 @@ picture image_style(const atlas_app *app, picture image, uint64_t seed)
         image.height = app->setup->page_height;
     }
     image.clear_gutter = rng_chance(&random, 25);
+    image.wraps =
+        !image.clear_gutter && !has_flag(app, AG_ATLAS_NO_GUTTER) && rng_chance(&random, 20);
     image.flat = rng_chance(&random, 10);
     return image;
 }
@@ -33,6 +36,14 @@ static void release_image(void *user)
     image_memory *memory = user;
     BUMP(memory->app->host->images_lent, -1);
     free(memory);
+}
+
+/* Packs each row within its own stride. */
+static void drop_alpha(uint32_t *top, ptrdiff_t stride, size_t width, uint32_t height)
+{
+    for (uint32_t y = 0; y < height; y++)
+        for (size_t x = 0; x < width; x++)
+            memmove((uint8_t *)(top + y * stride) + 3 * x, top + y * stride + x, 3);
 }
 
 void image_describe(atlas_app *app, image_desc *made, picture image)
@@ -48,6 +59,7 @@ void image_describe(atlas_app *app, image_desc *made, picture image)
         (ag_sprite_desc){.struct_size = sizeof made->desc,
                          .flags = (image.evictable ? AG_SPRITE_EVICTABLE : 0) |
                                   (image.clear_gutter ? AG_SPRITE_CLEAR_GUTTER : 0) |
+                                  (image.wraps ? AG_SPRITE_WRAP_GUTTER : 0) |
                                   (image.height > LONG_SIDE ? AG_SPRITE_MAY_ROTATE : 0) | flags,
                          .width = image.width,
                          .height = image.height,
@@ -56,6 +68,7 @@ void image_describe(atlas_app *app, image_desc *made, picture image)
                          .timeout_ns = one_in(2) ? 1000000 : 0,
                          .release = release_image,
                          .release_user = memory};
+    made->desc.flags = features_usable_flags(&app->host->desc, made->desc.flags);
     for (uint32_t level = 0; image.width && level < levels; level++) {
         ptrdiff_t stride = (image.width >> level) + random_below(ROW_PADDING + 1);
         uint32_t *top = memory->texels + level * level_texels;
@@ -64,6 +77,8 @@ void image_describe(atlas_app *app, image_desc *made, picture image)
             stride = -stride;
         }
         picture_paint(image, level, top, stride);
+        if (made->desc.flags & AG_SPRITE_RGB8)
+            drop_alpha(top, stride, image.width >> level, image.height >> level);
         ag_mip mip = {top, stride * (ptrdiff_t)sizeof(uint32_t)};
         if (level) {
             made->mips[level - 1] = mip;

@@ -3,11 +3,13 @@
 
 enum { MOST_CHANGES = 24 };
 
-static void keep_busy(atlas_app *app, ag_atlas *atlas)
+static void keep_busy(atlas_app *app, const host *h)
 {
+    ag_atlas *atlas = h->atlas;
     for (uint32_t changes = random_below(MOST_CHANGES); changes; changes--) {
         image_desc image;
         image_describe(app, &image, image_style(app, (picture){0}, random_below(UINT32_MAX)));
+        image.desc.flags = features_usable_flags(&h->desc, image.desc.flags);
         ag_sprite sprite;
         ag_status status =
             REQUIRE_ONE_OF(ag_atlas_add(atlas, &image.desc, &sprite, NULL), ONLY(AG_OK) | REFUSALS);
@@ -33,7 +35,7 @@ void run_short_lived_atlas(atlas_app *app)
     host *h = host_create((host_options){.cpu = true, .threads = true});
     host_prepare(h, desc);
     RETRY_FOR_MEMORY(host_try_start(h));
-    keep_busy(app, h->atlas);
+    keep_busy(app, h);
     host_destroy(h);
     TALLY(&app->base, SHORT_LIVED_ATLASES, 1);
 }

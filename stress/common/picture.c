@@ -52,9 +52,11 @@ static ag_rect at_level(ag_rect rect, uint32_t level)
     return (ag_rect){rect.x >> level, rect.y >> level, rect.width >> level, rect.height >> level};
 }
 
-/* The nearest of the `length` places from `start` on, counted from there. */
-static uint32_t nearest(uint32_t place, uint32_t start, uint32_t length)
+/* Which of the `length` places from `start` on, counted from there, is shown at `place`. */
+static uint32_t shown_at(picture image, uint32_t place, uint32_t start, uint32_t length)
 {
+    if (image.wraps)
+        return (place + length - start % length) % length;
     return place < start ? 0 : place - start < length ? place - start : length - 1;
 }
 
@@ -67,9 +69,9 @@ static uint64_t check_level(const ag_sprite_info *info, const page_view *page, u
     bool rotated = info->location.flags & AG_LOCATION_ROTATED;
     for (uint32_t y = region.y; y < region.y + region.height; y++) {
         const uint32_t *row = (const uint32_t *)(page->pixels[level] + y * page->strides[level]);
-        uint32_t v = nearest(y, rect.y, rect.height);
+        uint32_t v = shown_at(image, y, rect.y, rect.height);
         for (uint32_t x = region.x; x < region.x + region.width; x++) {
-            uint32_t u = nearest(x, rect.x, rect.width), found = row[x];
+            uint32_t u = shown_at(image, x, rect.x, rect.width), found = row[x];
             bool clear = image.clear_gutter && (rect.x + u != x || rect.y + v != y);
             uint32_t wanted =
                 rotated ? texel_at(colours, v, rect.width - 1 - u) : texel_at(colours, u, v);

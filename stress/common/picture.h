@@ -10,7 +10,8 @@ enum { SETS = 256, MOST_MEMBERS = 3, MOST_LEVELS = 3 };
 
 /* A set is up to three sprites of one producer, which only ever change as a group. */
 typedef struct picture {
-    uint32_t version; /* only rises, unless the picture is keyed */
+    uint32_t version : 31; /* only rises, unless the picture is keyed */
+    bool wraps : 1;
     uint32_t set : 8;
     uint32_t width : 8, height : 8;
     uint32_t member : 2, members : 2;

@@ -1,6 +1,7 @@
 topics = [
   'cached_uvs',
   'compaction',
+  'conversions',
   'cpu',
   'diagnosis',
   'edges',
@@ -9,6 +10,7 @@ topics = [
   'formats',
   'groups',
   'growing',
+  'gutters',
   'keys',
   'misuse',
   'ordering',

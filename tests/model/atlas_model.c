@@ -12,19 +12,22 @@ static uint32_t whole_cells(const atlas_model *model, uint32_t texels)
     return (texels + cell - 1) / cell * cell;
 }
 
-uint32_t model_padding(const atlas_model *model)
+uint32_t model_padding(const atlas_model *model, uint32_t flags)
 {
+    if (flags & AG_SPRITE_NO_GUTTER)
+        return 0;
     return whole_cells(model, model->desc.gutter << (model->desc.levels - 1));
 }
 
-static uint32_t region_side(const atlas_model *model, uint32_t side)
+static uint32_t region_side(const atlas_model *model, uint32_t side, uint32_t flags)
 {
-    return whole_cells(model, side) + 2 * model_padding(model);
+    return whole_cells(model, side) + 2 * model_padding(model, flags);
 }
 
 bool model_too_large(const atlas_model *model, const ag_sprite_desc *desc)
 {
-    uint32_t width = region_side(model, desc->width), height = region_side(model, desc->height);
+    uint32_t width = region_side(model, desc->width, desc->flags),
+             height = region_side(model, desc->height, desc->flags);
     bool fits = width <= model->desc.page_width && height <= model->desc.page_height;
     if ((desc->flags & AG_SPRITE_MAY_ROTATE) && ag_format_block(model->desc.format).width == 1)
         fits |= height <= model->desc.page_width && width <= model->desc.page_height;
@@ -37,7 +40,8 @@ bool model_exceeds_cap(const atlas_model *model, const known_change *change)
     uint64_t area = 0, pages = desc->max_pages ? desc->max_pages : 1;
     for (const change_part *part = change->parts; part < change->parts + change->count; part++)
         if (part->kind != PART_FOUND && part->width && part->height)
-            area += (uint64_t)region_side(model, part->width) * region_side(model, part->height);
+            area += (uint64_t)region_side(model, part->width, part->flags) *
+                    region_side(model, part->height, part->flags);
     return area > pages * desc->page_width * desc->page_height;
 }
 
@@ -235,13 +239,13 @@ void model_check_flush(atlas_model *model, ag_serial last, ag_status status, con
         REQUIRE_STATUS(misses[0].status, status);
 }
 
-static void check_region(const atlas_model *model, const ag_sprite_info *info)
+static void check_region(const atlas_model *model, const ag_sprite_info *info, uint32_t flags)
 {
     ag_rect region = info->region, rect = info->location.rect;
-    uint32_t cell = model_cell(model), padding = model_padding(model);
+    uint32_t cell = model_cell(model), padding = model_padding(model, flags);
     REQUIRE(region.x % cell == 0 && region.y % cell == 0);
-    REQUIRE_EQUAL(region.width, region_side(model, rect.width));
-    REQUIRE_EQUAL(region.height, region_side(model, rect.height));
+    REQUIRE_EQUAL(region.width, region_side(model, rect.width, flags));
+    REQUIRE_EQUAL(region.height, region_side(model, rect.height, flags));
     REQUIRE(rect_inside(rect, (ag_rect){region.x + padding, region.y + padding,
                                         region.width - 2 * padding, region.height - 2 * padding}));
 }
@@ -255,7 +259,7 @@ void model_check_regions(atlas_model *model, scene *listed)
         info->region = found->region;
         if (!info->location.page_id)
             continue;
-        check_region(model, info);
+        check_region(model, info, model_known_sprite(model, info->sprite)->shown_flags);
         for (const ag_sprite_info *other = model->shown.sprites; other < info; other++) {
             if (other->location.page_id == info->location.page_id)
                 REQUIRE(!rects_overlap(other->region, info->region));

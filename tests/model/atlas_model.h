@@ -12,7 +12,8 @@ enum { ATLAS_ITEMS = 2048, ATLAS_GROUP = 4, ATLAS_PAGES = 8 };
 
 typedef struct known_sprite {
     ag_sprite sprite;
-    unsigned key; /* 0 is none */
+    unsigned key;         /* 0 is none */
+    uint32_t shown_flags; /* of the add or update that was last placed */
     bool evictable;
     bool pin_wanted, pinned; /* by the newest call; and for certain */
     ag_serial added, shown, newest, newest_pin;
@@ -64,7 +65,7 @@ typedef struct atlas_model {
 
 /* A block at the smallest level, and the gutter, in base texels. Only square blocks are used. */
 uint32_t model_cell(const atlas_model *model);
-uint32_t model_padding(const atlas_model *model);
+uint32_t model_padding(const atlas_model *model, uint32_t flags);
 bool model_too_large(const atlas_model *model, const ag_sprite_desc *desc);
 
 bool model_exceeds_cap(const atlas_model *model, const known_change *change);

@@ -99,6 +99,7 @@ static void placed(atlas_model *model, const ag_event *event, uint64_t epoch)
     }
     show(model, event, wanted);
     part->sprite->lost = false;
+    part->sprite->shown_flags = part->flags;
     ++*(part->kind == PART_ADD ? &model->counts.sprites_added : &model->counts.sprites_updated);
 }
 

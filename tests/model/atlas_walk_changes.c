@@ -48,8 +48,10 @@ static void plan_change(atlas_walk *walk, planned_change *change, part_kind kind
     change_part *part = &change->part;
     part->width = draw_side(walk);
     part->height = draw_side(walk);
-    part->flags = features_sprite_flags(&walk->features, &walk->random);
-    part->name = rng_next(&walk->random);
+    part->flags = features_usable_flags(&walk->model.desc,
+                                        features_sprite_flags(&walk->features, &walk->random));
+    part->name = image_name_with_flags((uint32_t)rng_next(&walk->random), part->flags,
+                                       walk->model.desc.flags);
     if (kind == PART_ADD && rng_chance(&walk->random, walk->keyed_percent))
         change->key = rng_between(&walk->random, 1, walk->keys);
     narrate("  %ux%u, flags %#x, key %u", part->width, part->height, part->flags, change->key);

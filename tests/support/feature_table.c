@@ -60,6 +60,13 @@ const feature features[] = {
     {"pinned adds", 60, .sprite_flags = AG_SPRITE_PINNED, .share = 33},
     {"rotation", 100, .sprite_flags = AG_SPRITE_MAY_ROTATE, .share = 60},
     {"borrowed pixels", 100, .sprite_flags = AG_SPRITE_BORROW_PIXELS, .share = 60},
+    {"wrapping gutters", 50, .sprite_flags = AG_SPRITE_WRAP_GUTTER, .share = 40},
+    {"sprites without gutters", 50, .sprite_flags = AG_SPRITE_NO_GUTTER, .share = 40},
+    {"RGB8", 50, .sprite_flags = AG_SPRITE_RGB8, .share = 30},
+    {"premultiplying", 30, .atlas_flags = AG_ATLAS_PREMULTIPLIED,
+     .sprite_flags = AG_SPRITE_STRAIGHT_ALPHA, .share = 60},
+    {"spreading colour", 50, .sprite_flags = AG_SPRITE_SPREAD_COLOUR, .share = 50},
+    {"alpha as data", 30, .sprite_flags = AG_SPRITE_ALPHA_IS_DATA, .share = 25},
     {"changing the budget", 100, .call = change_move_budget, .share = 80, .starts_moves = true},
     {"stopping moves", 100, .call = stop_moves, .share = 15},
 };
@@ -111,6 +118,24 @@ uint32_t features_sprite_flags(const feature_set *set, rng *random)
     for (size_t i = 0; i < feature_count; i++)
         if (features[i].sprite_flags && rng_chance(random, set->shares[i]))
             flags |= features[i].sprite_flags;
+    return flags;
+}
+
+uint32_t features_usable_flags(const ag_atlas_desc *desc, uint32_t flags)
+{
+    bool rgba8 = desc->format == AG_FORMAT_RGBA8 || desc->format == AG_FORMAT_BGRA8;
+    bool premultiplied = desc->flags & AG_ATLAS_PREMULTIPLIED,
+         data = flags & AG_SPRITE_ALPHA_IS_DATA;
+    if (desc->flags & AG_ATLAS_NO_GUTTER || flags & AG_SPRITE_CLEAR_GUTTER)
+        flags &= ~AG_SPRITE_WRAP_GUTTER;
+    if (flags & (AG_SPRITE_CLEAR_GUTTER | AG_SPRITE_WRAP_GUTTER))
+        flags &= ~AG_SPRITE_NO_GUTTER;
+    if (!rgba8)
+        flags &= ~AG_SPRITE_RGB8;
+    if (data || (premultiplied && ag_format_block(desc->format).width > 1))
+        flags &= ~AG_SPRITE_STRAIGHT_ALPHA;
+    if (data || premultiplied || !(rgba8 || desc->format == AG_FORMAT_RGBA16F))
+        flags &= ~AG_SPRITE_SPREAD_COLOUR;
     return flags;
 }
 

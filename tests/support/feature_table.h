@@ -40,6 +40,8 @@ size_t feature_index(const char *name);
 
 void features_configure(const feature_set *set, ag_atlas_desc *desc, rng *random);
 uint32_t features_sprite_flags(const feature_set *set, rng *random);
+/* Without those that contradict another, or that such an atlas refuses. */
+uint32_t features_usable_flags(const ag_atlas_desc *desc, uint32_t flags);
 /* Gives each call a turn, and returns whether one that was made starts moves. */
 bool features_call(const feature_set *set, ag_atlas *atlas, rng *random);
 

@@ -26,7 +26,13 @@ static ag_sprite_desc *make_image(const host *h, uint32_t width, uint32_t height
 
 ag_sprite_desc *host_image(host *h, uint32_t width, uint32_t height, uint32_t flags)
 {
-    return make_image(h, width, height, image_name(++h->identities, 0), flags);
+    uint32_t identity = ++h->identities;
+    bool shapes_image = flags & (AG_SPRITE_WRAP_GUTTER | AG_SPRITE_RGB8 | AG_SPRITE_STRAIGHT_ALPHA |
+                                 AG_SPRITE_SPREAD_COLOUR);
+    return make_image(h, width, height,
+                      shapes_image ? image_name_with_flags(identity, flags, h->desc.flags)
+                                   : image_name(identity, 0),
+                      flags);
 }
 
 ag_sprite host_add_keyed(host *h, const char *key, uint32_t width, uint32_t height, uint32_t flags)

@@ -5,11 +5,17 @@
 
 #include <string.h>
 
+/* The top 16 bits of a name whose next 16 are flags. */
+enum { NAME_HAS_FLAGS = 0xf1a9 };
+enum { CONVERSIONS = AG_SPRITE_RGB8 | AG_SPRITE_STRAIGHT_ALPHA | AG_SPRITE_SPREAD_COLOUR };
+
 /* One level of an image. */
 typedef struct pattern {
     uint64_t seed;
     ag_block block;
     uint32_t columns, rows; /* blocks */
+    uint32_t flags;
+    bool blue_first;
 } pattern;
 
 typedef struct owned_image {
@@ -17,6 +23,14 @@ typedef struct owned_image {
     ag_mip mips[AG_MAX_LEVELS];
     uint8_t pixels[];
 } owned_image;
+
+uint64_t image_name_with_flags(uint32_t identity, uint32_t flags, uint32_t atlas_flags)
+{
+    flags &= CONVERSIONS | AG_SPRITE_WRAP_GUTTER;
+    if (!(atlas_flags & AG_ATLAS_PREMULTIPLIED))
+        flags &= ~AG_SPRITE_STRAIGHT_ALPHA;
+    return (uint64_t)NAME_HAS_FLAGS << 48 | (uint64_t)flags << 32 | identity;
+}
 
 static uint32_t blocks_along(uint32_t texels, uint32_t level, uint32_t block_side)
 {
@@ -28,14 +42,45 @@ static pattern pattern_of(ag_format format, uint32_t level, uint32_t width, uint
                           uint64_t name)
 {
     ag_block block = ag_format_block(format);
-    return (pattern){rng_mix(rng_mix(name + 1) + level), block,
+    return (pattern){rng_mix(rng_mix(name + 1) + level),
+                     block,
                      blocks_along(width, level, block.width),
-                     blocks_along(height, level, block.height)};
+                     blocks_along(height, level, block.height),
+                     name >> 48 == NAME_HAS_FLAGS ? (uint16_t)(name >> 32) : 0,
+                     format == AG_FORMAT_BGRA8};
 }
 
-static uint8_t *write_block(const pattern *image, uint64_t x, uint64_t y, uint8_t *out)
+/* Opaque but for some texels that have only opaque neighbours, and of one colour if that is to be
+ * spread. So what a conversion makes of it is known without arithmetic. */
+static uint8_t *write_converted(const pattern *image, uint64_t word, bool may_be_clear,
+                                bool as_given, uint8_t *out)
+{
+    enum { HALF_ONE = 0x3c00, HALF_BELOW_ONE = 0x3bff };
+    bool rgb = image->flags & AG_SPRITE_RGB8, spreads = image->flags & AG_SPRITE_SPREAD_COLOUR;
+    bool halves = image->block.bytes == 8, clear = !rgb && may_be_clear && word >> 63;
+    uint64_t colour = clear && as_given == spreads ? 0 : spreads ? image->seed : word;
+    bool swapped = rgb && as_given && image->blue_first;
+    for (unsigned channel = 0; channel < (rgb && as_given ? 3 : 4); channel++) {
+        uint16_t value = channel < 3
+                             ? colour >> 16 * (swapped ? 2 - channel : channel) & HALF_BELOW_ONE
+                         : clear  ? 0
+                         : halves ? HALF_ONE
+                                  : UINT8_MAX;
+        if (halves)
+            memcpy(out, &value, sizeof value);
+        else
+            *out = (uint8_t)value;
+        out += halves ? sizeof value : 1;
+    }
+    return out;
+}
+
+static uint8_t *write_block(const pattern *image, uint64_t x, uint64_t y, bool as_given,
+                            uint8_t *out)
 {
     uint64_t word = rng_mix(image->seed + (y << 32 | x));
+    if (image->flags & CONVERSIONS && image->block.width == 1 && image->block.bytes >= 4)
+        return write_converted(image, word, x & y & 1, as_given, out);
     for (uint32_t i = 0; i < image->block.bytes; i++) {
         if (i == sizeof word)
             word = rng_mix(word);
@@ -51,7 +96,7 @@ void image_write(ag_format format, uint32_t level, uint32_t width, uint32_t heig
     for (uint32_t y = 0; y < image.rows; y++) {
         uint8_t *out = (uint8_t *)pixels + y * stride;
         for (uint32_t x = 0; x < image.columns; x++)
-            out = write_block(&image, x, y, out);
+            out = write_block(&image, x, y, true, out);
     }
 }
 
@@ -62,7 +107,8 @@ ag_sprite_desc *image_create(ag_format format, uint32_t levels, uint32_t width, 
     levels = levels ? levels : 1;
     for (uint32_t level = 0; level < levels; level++) {
         pattern image = pattern_of(format, level, width, height, name);
-        strides[level] = (size_t)image.columns * image.block.bytes;
+        strides[level] =
+            (size_t)image.columns * (image.flags & AG_SPRITE_RGB8 ? 3 : image.block.bytes);
         starts[level + 1] = starts[level] + strides[level] * image.rows;
     }
     owned_image *owned = must_allocate(1, sizeof *owned + starts[levels]);
@@ -85,8 +131,11 @@ void image_free(void *desc)
     free(desc);
 }
 
-static uint64_t clamp(int64_t value, uint32_t count)
+/* Which of `count` rows or columns the gutter shows at `value`. */
+static uint64_t shown_at(const pattern *image, int64_t value, uint32_t count)
 {
+    if (image->flags & AG_SPRITE_WRAP_GUTTER)
+        return (uint64_t)(value % count + count) % count;
     return value < 0 ? 0 : value >= count ? count - 1 : (uint64_t)value;
 }
 
@@ -116,12 +165,12 @@ static size_t count_wrong_at(const page_view *page, const ag_location *location,
     size_t wrong = 0;
     for (int64_t y = area.y; y < area.y + area.height; y++) {
         const uint8_t *row = page->pixels[level] + y * page->strides[level];
-        uint64_t down = clamp(y - placed.y, placed.height);
+        uint64_t down = shown_at(&image, y - placed.y, placed.height);
         for (int64_t x = area.x; x < area.x + area.width; x++) {
-            uint64_t across = clamp(x - placed.x, placed.width);
+            uint64_t across = shown_at(&image, x - placed.x, placed.width);
             uint8_t expected[16];
             write_block(&image, turned ? down : across, turned ? placed.width - 1 - across : down,
-                        expected);
+                        false, expected);
             wrong += memcmp(row + x * block.bytes, expected, block.bytes) != 0;
         }
     }

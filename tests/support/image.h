@@ -22,6 +22,10 @@ static inline uint32_t image_version(uint64_t name)
     return (uint32_t)name;
 }
 
+/* The name of an image that is given as these AG_SPRITE_ flags say, to an atlas with those flags,
+ * and is checked for what they should make of it. */
+uint64_t image_name_with_flags(uint32_t identity, uint32_t flags, uint32_t atlas_flags);
+
 /* A desc with size, pixels, every mip and `user_data` = `name`; set its flags and key as you like.
  * It aborts if there is no memory. Free it with image_free(), which suits `desc->release` too. */
 ag_sprite_desc *image_create(ag_format format, uint32_t levels, uint32_t width, uint32_t height,
@@ -36,7 +40,7 @@ void image_write(ag_format format, uint32_t level, uint32_t width, uint32_t heig
  * `location->user_data`. It follows rotation. On a page that is missing, all are wrong. */
 size_t image_count_wrong(const page_view *page, const ag_location *location);
 
-/* The same for the whole region, whose gutter must repeat the image's edge. */
+/* The same for the whole region, whose gutter must repeat the image's edge, or wrap. */
 size_t image_count_wrong_in_region(const page_view *page, const ag_sprite_info *info);
 
 #endif

@@ -2,23 +2,27 @@
 #include "pixels/paint.h"
 #include "written_region.h"
 
-TEST(every_format_fills_its_region_with_the_image_and_its_edge)
+TEST(every_format_fills_its_region_with_the_image_and_its_gutter)
 {
     rng random = {1};
     for (ag_format format = 0; ag_format_block(format).bytes; format++) {
-        for (uint32_t round = 0; round < 40; round++) {
+        for (uint32_t round = 0; round < 60; round++) {
             uint32_t levels = rng_between(&random, 1, 4), gutter = rng_below(&random, 6);
             ag_pixel_rules rules = ag_pixel_rules_for(format, levels, gutter, false, false);
             uint32_t most = round % 2 ? 5 : 70;
-            ag_sprite_desc *desc = image_create(format, levels, rng_between(&random, 1, most),
-                                                rng_between(&random, 1, most), round);
-            desc->flags = rng_chance(&random, 50) ? AG_SPRITE_BORROW_PIXELS : 0;
+            uint32_t flags = round % 3 == 1 && gutter ? AG_SPRITE_WRAP_GUTTER
+                             : round % 3 == 2         ? AG_SPRITE_NO_GUTTER
+                                                      : 0;
+            ag_sprite_desc *desc =
+                image_create(format, levels, rng_between(&random, 1, most),
+                             rng_between(&random, 1, most), image_name_with_flags(round, flags, 0));
+            desc->flags = flags | (rng_chance(&random, 50) ? AG_SPRITE_BORROW_PIXELS : 0);
             bool rotated = ag_pixel_rules_can_rotate(&rules) && rng_chance(&random, 50);
             written result = write_sprite(&rules, desc, rotated);
             assert_int_equal(image_count_wrong_in_region(&result.page, &result.info), 0);
 
             ag_rect rect = result.info.location.rect, region = result.info.region;
-            uint32_t least = gutter << (levels - 1);
+            uint32_t least = flags & AG_SPRITE_NO_GUTTER ? 0 : gutter << (levels - 1);
             assert_true(rect.x >= least && rect.x + rect.width + least <= region.width);
             assert_true(rect.y >= least && rect.y + rect.height + least <= region.height);
             written_free(&result);
@@ -55,13 +59,13 @@ TEST(a_usual_sprite_of_any_width_is_written_as_its_turned_twin_is)
 TEST(regions_are_whole_blocks_at_the_smallest_level)
 {
     ag_pixel_rules plain = ag_pixel_rules_for(AG_FORMAT_R8, 1, 1, false, false);
-    assert_int_equal(ag_region_around(&plain, 7, 9).width, 9);
-    assert_int_equal(ag_region_around(&plain, 7, 9).height, 11);
+    assert_int_equal(ag_region_around(&plain, AG_GUTTER_EDGE, 7, 9).width, 9);
+    assert_int_equal(ag_region_around(&plain, AG_GUTTER_EDGE, 7, 9).height, 11);
     assert_true(ag_pixel_rules_can_rotate(&plain));
 
     ag_pixel_rules astc = ag_pixel_rules_for(AG_FORMAT_ASTC_6X6, 3, 1, false, false);
-    assert_int_equal(ag_region_around(&astc, 25, 24).width, 24 + 48 + 24);
-    assert_int_equal(ag_region_around(&astc, 25, 24).height, 24 + 24 + 24);
+    assert_int_equal(ag_region_around(&astc, AG_GUTTER_EDGE, 25, 24).width, 24 + 48 + 24);
+    assert_int_equal(ag_region_around(&astc, AG_GUTTER_EDGE, 25, 24).height, 24 + 24 + 24);
     assert_false(ag_pixel_rules_can_rotate(&astc));
 }
 

@@ -61,7 +61,7 @@ written write_sprite(const ag_pixel_rules *rules, const ag_sprite_desc *desc, bo
     ag_upload upload;
     assert_true(keep_upload(&upload, &heap, rules, desc));
     upload.rotated = rotated;
-    ag_rect region = ag_region_around(rules, desc->width, desc->height);
+    ag_rect region = ag_region_around(rules, ag_gutter_of(desc->flags), desc->width, desc->height);
     if (rotated)
         region = (ag_rect){0, 0, region.height, region.width};
 
