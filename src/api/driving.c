@@ -204,7 +204,9 @@ bool ag_await_ledger(ag_atlas *atlas, uint64_t deadline)
 
 ag_status ag_atlas_wait(ag_atlas *atlas, ag_serial serial, uint64_t timeout_ns)
 {
-    ag_status status = timeout_ns || !atlas ? ag_check_may_wait(atlas) : AG_OK;
+    if (!atlas)
+        return AG_BAD_ARGUMENT;
+    ag_status status = timeout_ns ? ag_check_may_wait(atlas) : AG_OK;
     if (status != AG_OK)
         return status;
     ag_ledger *ledger = &atlas->shared.ledger;
