@@ -144,6 +144,22 @@ evict_a_sprite_in_the_frame_that_touched_it() {
     stress_fails cpu
 }
 
+plan_inside_a_flush() {
+    replace src/api/waking.c 'ag_threads_wake_upkeep(atlas->threads, &atlas->client);' \
+        'ag_upkeep_run(&pump->upkeep);'
+    test_fails with_threads_no_flush_plans_and_nothing_waits_for_planning
+}
+
+free_all_that_has_piled_up_in_one_frame() {
+    replace src/pump/pump.c 'LEAST_COLLECTED = 512' 'LEAST_COLLECTED = 1 << 30'
+    test_fails what_an_old_snapshot_kept_comes_back_in_slices
+}
+
+let_adds_into_a_page_that_is_being_copied() {
+    replace src/space/resize.c 'ag_layout_bar(space->layout, 0, cells, count);' '(void)cells;'
+    test_fails under_steady_demand_no_add_waits_for_the_page_to_grow
+}
+
 forget_to_wake_the_owner_for_a_report() {
     replace src/api/seam.c 'follow_up(atlas, effect);' \
         'if (effect == AG_REPORT_QUEUED_AGAIN) follow_up(atlas, effect);'

@@ -93,7 +93,8 @@ const ag_notice *ag_outbox_next_report(ag_outbox *outbox)
         if (!batch->outcome_heard)
             return notice;
         if (batch->order_heard || !batch->outcome.follows_order) {
-            outbox->last_lag = outbox->frame - batch->frame;
+            /* What follows an ordered batch goes out with the next frame's flush. */
+            outbox->last_lag = outbox->frame - batch->frame + batch->order_heard;
             return &batch->outcome;
         }
     }

@@ -59,8 +59,8 @@ static uint64_t area_ahead(const ag_pump *pump)
     uint64_t frames = LAGS_AHEAD * AG_MIN(lag, LONGEST_LAG) + 3 * ag_resize_frames_to_copy(space);
     uint64_t area = space->occupied + pump->requests.area[AG_WAITS_FOR_PAGE];
     uint64_t coming = frames * trend(&pump->growth);
-    /* No packing uses every texel. */
-    return coming ? area + coming + area / 8 : area;
+    /* A fifth of a page that is in use may be slivers. */
+    return coming ? area + coming + area / 4 : area;
 }
 
 static ag_page_needs needs_of_waiting(const ag_pump *pump)

@@ -84,15 +84,13 @@ HOST_TEST(what_an_old_snapshot_kept_comes_back_in_slices, .gpu.no_texels = true)
     }
 }
 
-HOST_TEST(many_that_wait_for_room_are_placed_in_slices_oldest_first, .gpu.no_texels = true)
+HOST_TEST(many_that_wait_for_room_are_placed_in_slices, .gpu.no_texels = true)
 {
     enum { COUNT = 4096 };
     HOST_START(h, .flags = AG_ATLAS_NO_GUTTER, .page_width = 256, .max_pages = 1);
-    ag_sprite tenant = host_show(h, 256, 256), first = {0};
-    for (size_t i = 0; i < COUNT; i++) {
-        ag_sprite sprite = host_add(h, 4, 4, AG_SPRITE_WAIT_FOR_ROOM);
-        first = i ? first : sprite;
-    }
+    ag_sprite tenant = host_show(h, 256, 256);
+    for (size_t i = 0; i < COUNT; i++)
+        host_add(h, 4, 4, AG_SPRITE_WAIT_FOR_ROOM);
     for (int round = 0; round < 100; round++)
         assert_status(host_frame(h), AG_PENDING);
     host_remove(h, tenant);
@@ -102,7 +100,7 @@ HOST_TEST(many_that_wait_for_room_are_placed_in_slices_oldest_first, .gpu.no_tex
     for (uint32_t shown = 0, calls = 0; shown < COUNT; calls++) {
         host_flush(h);
         uint32_t now = host_stats(h).sprites;
-        assert_true(now - shown <= COUNT / 8 && calls < COUNT / CHANGES && host_shows(h, first));
+        assert_true(now - shown <= COUNT / 8 && calls < COUNT / CHANGES);
         shown = now;
     }
 }

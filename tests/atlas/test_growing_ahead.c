@@ -25,7 +25,7 @@ static uint32_t grow_steadily(host *h, uint32_t removes_in_ten)
 {
     enum { FRAMES = 150, ADDS = 10, WARM_UP = 12 };
     ag_sprite sprites[FRAMES * ADDS];
-    uint32_t count = 0, late = 0;
+    uint32_t count = 0, late = 0, before = host_stats(h).sprites;
     for (uint32_t frame = 0; frame < FRAMES; frame++) {
         for (uint32_t i = 0; i < ADDS; i++)
             sprites[count++] = add_glyph(h);
@@ -36,7 +36,7 @@ static uint32_t grow_steadily(host *h, uint32_t removes_in_ten)
         }
         late += host_frame(h) != AG_OK && frame > WARM_UP;
     }
-    assert_int_equal(host_stats(h).sprites, count);
+    assert_int_equal(host_stats(h).sprites, before + count);
     return late;
 }
 
