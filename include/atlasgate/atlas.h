@@ -58,7 +58,8 @@ typedef struct ag_event {
 /** Starts with a move budget of 0. */
 #define AG_ATLAS_NO_COMPACTION 0x4u
 /** Every snapshot shows a single page. It starts at `min_side`, and grows up to `page_width` by
- *  `page_height` or shrinks again by moving all sprites at once; adds and updates wait for that. */
+ *  `page_height` or shrinks again, each time to a new texture in one commit. It grows ahead of
+ *  steady demand, so only an add that comes as a surprise waits for that. */
 #define AG_ATLAS_ONE_GROWING_PAGE 0x8u
 /** Colour is sRGB-encoded: it matters for generated mips and for the texture's format. */
 #define AG_ATLAS_SRGB 0x10u
@@ -184,13 +185,15 @@ typedef struct ag_sprite_desc {
      *  the back end would wait for itself: it should flush and try again instead. */
     uint64_t timeout_ns;
     /** If the call succeeds, even by finding the key, this is called once, on any thread, when the
-     *  pixels are no longer needed. May be NULL. It must not call atlasgate. */
+     *  pixels are no longer needed. It may free the descs and results of the call too. May be NULL.
+     *  It must not call atlasgate. */
     void (*release)(void *release_user);
     void *release_user;
 } ag_sprite_desc;
 
 /** Returns a handle at once; the sprite becomes visible, or fails, later. If a live sprite has the
- *  key already, nothing is added: that sprite is touched, and its handle and serial are returned.
+ *  key already, nothing is added: that sprite is touched, and its handle and serial are returned,
+ *  or a new serial that has succeeded if the outcome of that one is about to be forgotten.
  *  If that sprite's pixels were lost with the device, an add outside a group updates it instead.
  *  `sprite` may be NULL, and so may `serial`, here and below.
  *  Errors:  AG_BAD_ARGUMENT, AG_TOO_LARGE, AG_LIMIT, AG_QUEUE_FULL, AG_BACKLOG, AG_DEVICE_LOST,
@@ -217,7 +220,7 @@ AG_API ag_status ag_atlas_update(ag_atlas *atlas, ag_sprite sprite, const ag_spr
  *  Threads: any. */
 AG_API ag_status ag_atlas_remove(ag_atlas *atlas, ag_sprite sprite, ag_serial *serial);
 
-/** Pins or unpins the sprite. Once the outcome is in, only an update or a growing page moves it.
+/** Pins or unpins the sprite. Once the outcome is in, only an update changes its texels' place.
  *  Errors:  AG_STALE_HANDLE, AG_OUT_OF_MEMORY.
  *  Outcome: AG_OK; AG_STALE_HANDLE if the add before it failed.
  *  Threads: any. */
@@ -277,7 +280,7 @@ typedef struct ag_miss {
 } ag_miss;
 
 /** Places, uploads and publishes every earlier change, doing the work on the calling thread. It
- *  waits for uploads that workers have begun, and for no fence, move, holder or grace period.
+ *  waits for uploads that workers have begun, and for no fence, move, plan, holder or grace period.
  *  The misses are the changes that are still pending, and those that failed and that no flush has
  *  named yet. `misses` may be NULL, which names them all. Otherwise `*miss_count` is its capacity
  *  on entry, and on return the number written; failures that do not fit are kept for the next.
@@ -298,7 +301,8 @@ AG_API void ag_atlas_tick(ag_atlas *atlas);
 AG_API void ag_atlas_set_move_budget(ag_atlas *atlas, uint64_t texels);
 
 /** Compacts as far as possible now, whatever the budget and without ticks. The outcome is in when
- *  no move is worth making; space that held snapshots show is not waited for. A flush ignores it.
+ *  no move is worth making. It waits for the space of earlier removes and, while ticks go on, of
+ *  the frames in flight, but not for a snapshot that stays held. A flush does not wait for it.
  *  A host that drains the back end must go on doing so meanwhile.
  *  Errors:  AG_OUT_OF_MEMORY.
  *  Outcome: AG_OK, AG_COPY_FAILED, AG_OUT_OF_MEMORY, AG_DEVICE_LOST.
@@ -307,7 +311,8 @@ AG_API ag_status ag_atlas_compact(ag_atlas *atlas, ag_serial *serial);
 
 /* ---- Without threads ---- */
 
-/** Does the owner's work until none is left, and drains a concurrent back end as it goes.
+/** Does the owner's work, and drains a concurrent back end as it goes. Of upkeep, and of work that
+ *  has piled up, it does one slice; if more is due at once, it calls `wake`.
  *  Errors:  AG_WOULD_DEADLOCK in a callback.
  *  Threads: any. Waits only for another thread's step. */
 AG_API ag_status ag_atlas_step(ag_atlas *atlas);

@@ -44,7 +44,7 @@ typedef struct ag_location {
  *  Threads: any, without registration. A fiber must not yield inside a section. */
 AG_API const ag_snapshot *ag_read_begin(const ag_mapping *mapping);
 
-/** Ends the section that returned `snapshot`.
+/** Ends the section that returned `snapshot`. Outside a section it is logged and ignored.
  *  Threads: the one that began it. */
 AG_API void ag_read_end(const ag_snapshot *snapshot);
 
@@ -54,6 +54,7 @@ AG_API void ag_read_end(const ag_snapshot *snapshot);
 AG_API const ag_snapshot *ag_snapshot_acquire(const ag_mapping *mapping);
 
 /** Ends one hold; never call it for the snapshot of a read section. NULL is ignored.
+ *  One release too many is logged and ignored, where that can be told.
  *  It wakes nobody: what it kept comes free at the owner's next step or ag_gate_take_freed(). An
  *  atlas's threads look for themselves while anything waits for room.
  *  Threads: any, once every user of the hold is done. */

@@ -1,5 +1,5 @@
-/* A set of threads that several atlases can share: one owner, one reclaimer, and copy workers.
- * An atlas that is given none makes its own, unless it has AG_ATLAS_NO_THREADS. */
+/* A set of threads that several atlases can share: an owner, one for upkeep, a reclaimer, and copy
+ * workers. An atlas that is given none makes its own, unless it has AG_ATLAS_NO_THREADS. */
 #ifndef ATLASGATE_THREADS_H
 #define ATLASGATE_THREADS_H
 
@@ -30,7 +30,8 @@ typedef struct ag_threads_desc {
     const ag_logger *logger;       /* NULL means silence */
 } ag_threads_desc;
 
-/** Starts the threads, with all signals blocked. They sleep when idle. `desc` may be NULL.
+/** Starts the threads, which block every signal but those of faults, such as SIGSEGV. They sleep
+ *  when idle. `desc` may be NULL.
  *  Errors:  AG_BAD_ARGUMENT, AG_LIMIT, AG_OUT_OF_MEMORY, AG_NO_THREAD.
  *  Threads: any. */
 AG_API ag_status ag_threads_create(const ag_threads_desc *desc, ag_threads **threads);
