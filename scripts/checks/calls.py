@@ -15,8 +15,6 @@ from typing import NamedTuple
 
 from library_units import compile_all, library_units
 
-EXEMPT_FOR_NOW = ("layout",)
-
 # These only compute. The last two come from the compiler.
 PURE = re.compile(
     r"mem(chr|cmp|cpy|move|set)|str(chr|cmp|cspn|len|ncmp|spn|str)|(__isoc\d+_)?strtou?l+"
@@ -62,7 +60,6 @@ def rings(files: dict[Path, Symbols]) -> Iterator[str]:
     callees = {
         caller: {callee for callee in files if files[caller].used & files[callee].defined}
         for caller in files
-        if caller.parts[1] not in EXEMPT_FOR_NOW
     }
     while True:
         try:
@@ -90,7 +87,7 @@ def system_calls(files: dict[Path, Symbols]) -> Iterator[str]:
     inlined = words_in(list(Path("src/platform").glob("*.h"))) - words_in(other_headers)
     for source, symbols in files.items():
         folder = source.parts[1]
-        if folder == "platform" or folder in EXEMPT_FOR_NOW:
+        if folder == "platform":
             continue
         for name in sorted(symbols.used - ours - (inlined - words_in([source]))):
             if not PURE.fullmatch(name) and not WRAPPED.get(folder, PURE).fullmatch(name):

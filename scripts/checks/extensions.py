@@ -9,7 +9,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from calls import EXEMPT_FOR_NOW
 from library_units import compile_all, library_units
 
 COMMENT_OR_STRING = re.compile(r'(?s)/\*.*?\*/|"(\\.|[^"\\\n])*"')
@@ -27,8 +26,7 @@ def named_extensions(path: Path) -> Iterator[str]:
 
 
 def problems(build: Path) -> Iterator[str]:
-    skipped = ("platform", *EXEMPT_FOR_NOW)
-    units = [unit for unit in library_units(build) if unit.source.parts[1] not in skipped]
+    units = [unit for unit in library_units(build) if unit.source.parts[1] != "platform"]
     sources = {unit.source for unit in units}
     for path in sorted(sources.union(*(source.parent.glob("*.h") for source in sources))):
         yield from named_extensions(path)

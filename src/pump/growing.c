@@ -28,6 +28,8 @@ void ag_note_growth(ag_pump *pump)
     growth->gains[growth->gain_count++ % AG_GROWTH_FRAMES] =
         (int64_t)occupied - (int64_t)growth->occupied;
     growth->occupied = occupied;
+    growth->turnover = (3 * growth->turnover + pump->space.freed_area - growth->freed_area) / 4;
+    growth->freed_area = pump->space.freed_area;
 }
 
 static int64_t gain_back(const ag_growth *growth, size_t back)
@@ -59,8 +61,9 @@ static uint64_t area_ahead(const ag_pump *pump)
     uint64_t frames = LAGS_AHEAD * AG_MIN(lag, LONGEST_LAG) + 3 * ag_resize_frames_to_copy(space);
     uint64_t area = space->occupied + pump->requests.area[AG_WAITS_FOR_PAGE];
     uint64_t coming = frames * trend(&pump->growth);
-    /* A fifth of a page that is in use may be slivers. */
-    return coming ? area + coming + area / 4 : area;
+    /* Some of a page is slivers, and half of what comes free meanwhile lies behind the bar. */
+    uint64_t unusable = area / 4 + AG_MIN(frames * pump->growth.turnover / 2, area / 4);
+    return coming ? area + coming + unusable : area;
 }
 
 static ag_page_needs needs_of_waiting(const ag_pump *pump)

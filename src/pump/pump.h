@@ -75,6 +75,8 @@ typedef struct ag_growth {
     bool lacks_memory;
     uint64_t rests_until; /* a frame: after a failure, the size changes only for requests */
     uint64_t occupied;    /* at the last tick */
+    uint64_t freed_area;  /* likewise */
+    uint64_t turnover;    /* the area that a frame frees */
     uint64_t last_report; /* of a copy, for the observer */
     int64_t gains[AG_GROWTH_FRAMES];
     size_t gain_count;

@@ -49,8 +49,8 @@ static work fill_and_empty(host *h, size_t count)
     return worst;
 }
 
-HOST_TEST(the_worst_frame_of_a_large_atlas_does_what_that_of_a_small_one_does, .frames_in_flight = 3,
-          .gpu = {.no_texels = true, .frames_late = 2})
+HOST_TEST(the_worst_frame_of_a_large_atlas_does_what_that_of_a_small_one_does,
+          .frames_in_flight = 3, .gpu = {.no_texels = true, .frames_late = 2})
 {
     work small_atlas = fill_and_empty(h, 6000), large_atlas = fill_and_empty(h, 48000);
     assert_true(small_atlas.copies > 0 && large_atlas.copies > 0);
@@ -172,7 +172,8 @@ HOST_TEST(with_threads_no_flush_plans_and_nothing_waits_for_planning, .threads =
 {
     ag_threads *threads;
     ag_grace idle = {0};
-    slow_client slow = {.client = {.step = do_nothing, .upkeep = plan_slowly, .graces = {&idle, &idle}}};
+    slow_client slow = {
+        .client = {.step = do_nothing, .upkeep = plan_slowly, .graces = {&idle, &idle}}};
     assert_ok(ag_threads_create(NULL, &threads));
     ag_mutex_init(&slow.plan);
     ag_mutex_lock(&slow.plan);
