@@ -67,6 +67,10 @@ typedef struct ag_event {
 #define AG_ATLAS_PREMULTIPLIED 0x20u
 /** Paints each freed region, magenta where the format has colour, so that stale UVs show. */
 #define AG_ATLAS_POISON 0x40u
+/** Each add of a key that returns AG_OK is one owner of its sprite, and each remove is one fewer.
+ *  Only the last owner's removes it. Finds do not count. Eviction and a failed add end the sprite
+ *  for all its owners. */
+#define AG_ATLAS_COUNTED_KEYS 0x80u
 
 typedef struct ag_atlas_desc {
     uint32_t struct_size;
@@ -214,7 +218,8 @@ AG_API ag_status ag_atlas_add(ag_atlas *atlas, const ag_sprite_desc *desc, ag_sp
 AG_API ag_status ag_atlas_update(ag_atlas *atlas, ag_sprite sprite, const ag_sprite_desc *desc,
                                  ag_serial *serial);
 
-/** Removes the sprite, and frees its key at once. It never pushes back.
+/** Removes the sprite, and frees its key at once, unless it has other owners by
+ *  AG_ATLAS_COUNTED_KEYS. It never pushes back.
  *  Errors:  AG_STALE_HANDLE, AG_OUT_OF_MEMORY.
  *  Outcome: AG_OK.
  *  Threads: any. */

@@ -21,6 +21,7 @@ typedef struct ag_changes {
     ag_known_change *items;
     size_t count;
     uint32_t uploads;
+    bool heals;       /* it is an add that has become the update of its key's lost sprite */
     size_t bytes;     /* of their regions */
     uint64_t storage; /* for the copies of their pixels */
     uint64_t timeout_ns;

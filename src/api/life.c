@@ -55,6 +55,7 @@ static ag_status assemble(ag_atlas *atlas, const ag_backend *backend)
     ag_shared *shared = &atlas->shared;
     atlas->threads = shared->settings.desc.threads;
     shared->keys.heap = &shared->heap;
+    shared->keys.counted = shared->settings.desc.flags & AG_ATLAS_COUNTED_KEYS;
     shared->move_budget = shared->settings.desc.move_budget;
     ag_owner_lock_init(&atlas->owner_lock);
     ag_outbox_init(&shared->outbox, &shared->heap, backend);

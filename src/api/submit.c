@@ -4,6 +4,7 @@
 #include "api/changes.h"
 
 #include "platform/clock.h"
+#include "pump/owners.h"
 
 /* Where a caller wants its answers. All may be NULL, and are written before the owner has the
  * request. */
@@ -102,6 +103,7 @@ static void start_sprite(ag_atlas *atlas, ag_item *item)
     ag_serial unused;
     if (request->count > 1 &&
         ag_key_find_same(&shared->keys, &shared->uses, &item->key, &item->sprite, &unused)) {
+        ag_count_add(shared, item->sprite);
         ag_gate_drop_sprite(atlas->gate, made);
         ag_key_free(&shared->heap, &item->key);
         request->area -= (uint64_t)item->width * item->height;
@@ -128,6 +130,8 @@ static ag_status accept(ag_atlas *atlas, ag_request *request, results to)
     ag_ledger_submit(&shared->ledger, request);
     give_serial(to, request->serial);
     AG_EACH_ITEM(item, request) {
+        if (item->kind == AG_ITEM_REMOVE && shared->keys.counted)
+            ag_count_remove(shared, item);
         if (item->kind == AG_ITEM_REMOVE)
             ag_uses_set_flag(&shared->uses, item->sprite, AG_USE_LEAVING, true);
         if (ag_item_surely_removes(item))
@@ -152,6 +156,7 @@ static ag_status give_found(ag_atlas *atlas, ag_sprite sprite, ag_serial serial,
             return AG_OUT_OF_MEMORY;
         serial = ag_ledger_skip(ledger);
     }
+    ag_count_add(&atlas->shared, sprite);
     give_sprite(to, 0, sprite);
     give_serial(to, serial);
     return AG_OK;
@@ -187,6 +192,8 @@ static ag_status queue(ag_atlas *atlas, const ag_changes *changes, results to, b
         *queued = (status = accept(atlas, request, to)) == AG_OK;
     if (!*queued)
         leave_queue(ledger, changes);
+    else if (changes->heals)
+        ag_count_add(shared, changes->items->sprite);
     ag_mutex_unlock(&ledger->lock);
 
     if (*queued) {
@@ -209,6 +216,24 @@ static ag_status queue_if_alive(ag_atlas *atlas, const ag_changes *changes, resu
     return queue(atlas, changes, to, queued);
 }
 
+static ag_status heal(ag_atlas *atlas, ag_changes changes, results to, bool *queued)
+{
+    changes.heals = true;
+    return queue(atlas, &changes, to, queued);
+}
+
+/* The lock decides between an add and the last owner's remove. */
+static ag_status give_if_alive(ag_atlas *atlas, ag_sprite sprite, ag_serial serial, results to)
+{
+    ag_shared *shared = &atlas->shared;
+    ag_mutex_lock(&shared->ledger.lock);
+    ag_status status = ag_use_is_alive(ag_uses_read(&shared->uses, sprite))
+                           ? give_found(atlas, sprite, serial, to)
+                           : AG_STALE_HANDLE;
+    ag_mutex_unlock(&shared->ledger.lock);
+    return status;
+}
+
 /* Most keyed adds find their key, and need neither the lock nor a copy of their pixels. One that
  * finds a lost sprite becomes its update, so a cache that adds by key heals by itself. */
 static ag_status add_by_key(ag_atlas *atlas, const ag_changes *changes, results to, bool *queued)
@@ -224,20 +249,17 @@ static ag_status add_by_key(ag_atlas *atlas, const ag_changes *changes, results 
             !ag_keys_find(&shared->keys, &shared->uses, change->desc.key, change->desc.key_size,
                           &change->sprite, &serial))
             return queue(atlas, changes, to, queued);
-        if (ag_use_standing(ag_uses_read(&shared->uses, change->sprite)) != AG_DEVICE_LOST)
-            break;
-        status = queue(atlas, changes, to, queued);
-        if (status != AG_STALE_HANDLE)
-            return status;
-    } while (true);
-    if (!to.serial || !ag_ledger_is_fading(&shared->ledger, serial)) {
-        give_sprite(to, 0, change->sprite);
-        give_serial(to, serial);
-        return AG_OK;
-    }
-    ag_mutex_lock(&shared->ledger.lock);
-    status = give_found(atlas, change->sprite, serial, to);
-    ag_mutex_unlock(&shared->ledger.lock);
+        if (ag_use_standing(ag_uses_read(&shared->uses, change->sprite)) == AG_DEVICE_LOST) {
+            status = heal(atlas, *changes, to, queued);
+        } else if (shared->keys.counted ||
+                   (to.serial && ag_ledger_is_fading(&shared->ledger, serial))) {
+            status = give_if_alive(atlas, change->sprite, serial, to);
+        } else {
+            give_sprite(to, 0, change->sprite);
+            give_serial(to, serial);
+            return AG_OK;
+        }
+    } while (status == AG_STALE_HANDLE);
     return status;
 }
 

@@ -28,6 +28,14 @@ static uint32_t hash_of(const key_entry *entry)
     return hash_of_words(words, size_of(entry));
 }
 
+/* Only a counted table has these, after the entries of each chunk. */
+static ag_key_owners *owners_at(const ag_keys *keys, uint32_t slot)
+{
+    void *after_entries =
+        ag_sparse_chunk_of(&keys->entries, slot)->items + AG_SPARSE_WIDTH * sizeof(key_entry);
+    return (ag_key_owners *)after_entries + slot % AG_SPARSE_WIDTH;
+}
+
 static key_link *head_for(const ag_keys *keys, uint32_t hash)
 {
     return head_of(keys, bucket_of(hash, LOAD(&keys->bucket_count)));
@@ -118,7 +126,8 @@ bool ag_keys_reserve(ag_keys *keys, size_t count, ag_sprite sprite)
     if (entry_at(keys, AG_SPRITE_SLOT(sprite)))
         return true;
     keys->entries.wants_sweep = true; /* the key may never come */
-    return ag_sparse_reserve(&keys->entries, keys->heap, AG_SPRITE_SLOT(sprite), sizeof(key_entry));
+    return ag_sparse_reserve(&keys->entries, keys->heap, AG_SPRITE_SLOT(sprite),
+                             sizeof(key_entry) + (keys->counted ? sizeof(ag_key_owners) : 0));
 }
 
 static void retire_key(ag_keys *keys, long_key *copy)
@@ -144,12 +153,22 @@ static void take_out(ag_keys *keys, uint32_t slot)
         keys->entries.wants_sweep = true;
 }
 
-void ag_keys_forget(ag_keys *keys, ag_sprite sprite)
+static AG_ALWAYS_INLINE bool has_key(const ag_keys *keys, ag_sprite sprite)
 {
     const key_entry *entry = entry_at(keys, AG_SPRITE_SLOT(sprite));
-    if (entry && size_of(entry) &&
-        LOAD(&entry->generation_and_size) >> SIZE_BITS == ag_sprite_generation(sprite))
+    return entry && size_of(entry) &&
+           LOAD(&entry->generation_and_size) >> SIZE_BITS == ag_sprite_generation(sprite);
+}
+
+void ag_keys_forget(ag_keys *keys, ag_sprite sprite)
+{
+    if (has_key(keys, sprite))
         take_out(keys, AG_SPRITE_SLOT(sprite));
+}
+
+ag_key_owners *ag_keys_owners(const ag_keys *keys, ag_sprite sprite)
+{
+    return keys->counted && has_key(keys, sprite) ? owners_at(keys, AG_SPRITE_SLOT(sprite)) : NULL;
 }
 
 void ag_keys_insert(ag_keys *keys, ag_key *key, ag_sprite sprite, uint64_t serial)
@@ -169,6 +188,8 @@ void ag_keys_insert(ag_keys *keys, ag_key *key, ag_sprite sprite, uint64_t seria
     STORE(&entry->words[1], key->words[1]);
     STORE(head, marks_of(head) | mark_of(key->hash) | (slot + 1));
     key->size = 0;
+    if (keys->counted)
+        *owners_at(keys, slot) = (ag_key_owners){.count = 1};
     ag_sparse_chunk_of(&keys->entries, slot)->used++;
     AG_ASSERT(keys->count < ag_sparse_end(&keys->buckets));
     if (++keys->count > LOAD(&keys->bucket_count))
@@ -272,6 +293,8 @@ static const char *validate_chains(const ag_keys *keys)
             AG_VERIFY(entry && size_of(entry));
             AG_VERIFY(bucket_of(hash_of(entry), bucket_count) == bucket);
             AG_VERIFY(marks_of(head) & mark_of(hash_of(entry)));
+            const ag_key_owners *owners = keys->counted ? owners_at(keys, link - 1) : NULL;
+            AG_VERIFY(!owners || (owners->count && owners->leaving <= owners->count));
             AG_VERIFY(linked < keys->count);
             linked++;
             link = LOAD(&entry->next);

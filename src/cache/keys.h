@@ -18,7 +18,13 @@ typedef struct ag_key {
     uint32_t size; /* 0 means no key */
 } ag_key;
 
-/* All zeros, and a heap, to start with. */
+/* Of a sprite whose key is counted. No find reads it. */
+typedef struct ag_key_owners {
+    uint64_t count;
+    uint64_t leaving; /* of those, how many have asked for a remove that has no outcome yet */
+} ag_key_owners;
+
+/* All zeros, a heap and `counted` to start with. */
 typedef struct ag_keys {
     ag_heap *heap;
     ag_sparse entries; /* by slot */
@@ -26,6 +32,7 @@ typedef struct ag_keys {
     _Atomic(uint32_t) bucket_count;
     _Atomic(uint64_t) versions[AG_KEY_STRIPES];
     uint32_t count;
+    bool counted;
     ag_grace grace;
     ag_retired retired_keys, retired_chunks;
     size_t recent_key_bytes; /* retired since all before had passed their grace period */
@@ -50,6 +57,9 @@ bool ag_keys_reserve(ag_keys *keys, size_t count, ag_sprite sprite);
 void ag_keys_insert(ag_keys *keys, ag_key *key, ag_sprite sprite, uint64_t serial);
 /* Takes out the sprite's key, if it has one. */
 void ag_keys_forget(ag_keys *keys, ag_sprite sprite);
+
+/* NULL unless keys are counted and the sprite has one. A new key has one owner. */
+ag_key_owners *ag_keys_owners(const ag_keys *keys, ag_sprite sprite);
 
 /* Frees a slice of what has had its grace period. Forgetting does some of that too, and so never
  * gets ahead. */

@@ -1,4 +1,5 @@
 /* Taking requests and ticks in, and sending each request that is ready on its way. */
+#include "pump/owners.h"
 #include "pump/steps.h"
 
 enum { TICKS_A_TRIM = 64 };
@@ -76,7 +77,7 @@ static bool names_live_sprites(ag_pump *pump, ag_request *request)
         if (item->kind == AG_ITEM_NOTHING || item->kind == AG_ITEM_ADD ||
             ag_handles_is_alive(&pump->space.mapping->handles, item->sprite))
             continue;
-        if (item->kind != AG_ITEM_REMOVE)
+        if (item->kind != AG_ITEM_REMOVE && item->kind != AG_ITEM_DISOWN)
             return false;
         item->kind = AG_ITEM_NOTHING;
     }
@@ -98,6 +99,8 @@ void ag_dispatch_ready(ag_pump *pump)
 {
     ag_requests *requests = &pump->requests;
     for (ag_request *request; (request = ag_requests_first(requests, AG_READY));) {
+        if (request->disowns)
+            ag_find_last_owners(pump, request);
         if (!names_live_sprites(pump, request))
             ag_fail(pump, request, AG_STALE_HANDLE);
         else if ((request->uploads || !request->count) && ag_pump_is_lost(pump))

@@ -1,9 +1,12 @@
 /* How a request ends. Its sprites' standing changes, then the observer hears, and only then the
  * ledger: whoever has waited for an outcome finds all of it done. */
+#include "pump/owners.h"
 #include "pump/steps.h"
 
 static void conclude(ag_pump *pump, ag_request *request, ag_status status)
 {
+    if (request->disowns)
+        ag_settle_owners(pump, request, status);
     ag_requests_conclude(&pump->requests, request, status);
     pump->has_news = true;
     if (ag_is_observed(pump))

@@ -25,11 +25,12 @@ typedef enum ag_request_state {
 } ag_request_state;
 
 typedef enum ag_item_kind {
-    AG_ITEM_NOTHING, /* an add whose key was there, or a remove of a sprite that never came */
+    AG_ITEM_NOTHING, /* an add whose key was there, or a remove that has nothing to do */
     AG_ITEM_ADD,
     AG_ITEM_UPDATE,
     AG_ITEM_REMOVE,
     AG_ITEM_PIN,
+    AG_ITEM_DISOWN, /* a remove that may not be the last owner's; see pump/owners.h */
 } ag_item_kind;
 
 /* One change to one sprite. */
@@ -66,6 +67,7 @@ typedef struct ag_request {
     uint32_t count;   /* of items; 0 for a compaction */
     uint32_t uploads; /* adds and updates */
     bool waits_for_room;
+    bool disowns, leaves_no_owner; /* it was accepted with an AG_ITEM_DISOWN; as the last to ask */
     size_t size;
     size_t bytes; /* of pixels, as the queue counts them */
     uint64_t area;

@@ -97,7 +97,7 @@ void ag_requests_admit(ag_requests *requests, ag_request *request)
 {
     ag_list_insert_before(&requests->open, &request->by_serial);
     requests->area[AG_SUBMITTED] += request->area;
-    bool removes = false;
+    bool removes = request->leaves_no_owner;
     AG_EACH_ITEM(item, request) {
         if (item->kind == AG_ITEM_NOTHING)
             continue;

@@ -14,7 +14,7 @@ enum {
     DEFAULT_BATCH_BYTES = 256 << 10,
     KNOWN_FLAGS = AG_ATLAS_NO_THREADS | AG_ATLAS_NO_GUTTER | AG_ATLAS_NO_COMPACTION |
                   AG_ATLAS_ONE_GROWING_PAGE | AG_ATLAS_SRGB | AG_ATLAS_PREMULTIPLIED |
-                  AG_ATLAS_POISON,
+                  AG_ATLAS_POISON | AG_ATLAS_COUNTED_KEYS,
 };
 
 static const char *bad_argument(const ag_atlas_desc *desc)

@@ -2,6 +2,7 @@ topics = [
   'cached_uvs',
   'compaction',
   'conversions',
+  'counted_keys',
   'cpu',
   'diagnosis',
   'edges',

@@ -116,6 +116,7 @@ known_sprite *model_new_sprite(atlas_model *model, ag_sprite sprite, unsigned ke
     known_sprite *made = &model->sprites[model->sprite_count++];
     *made = (known_sprite){.sprite = sprite,
                            .key = key,
+                           .owners = 1,
                            .evictable = flags & AG_SPRITE_EVICTABLE,
                            .pin_wanted = flags & AG_SPRITE_PINNED,
                            .pinned = flags & AG_SPRITE_PINNED};
@@ -136,9 +137,7 @@ static void accept_part(atlas_model *model, ag_serial serial, const change_part 
     sprite->newest = serial;
     if (part->kind == PART_ADD)
         sprite->added = serial;
-    if (part->kind == PART_REMOVE)
-        sprite->removing = true;
-    else
+    if (part->kind != PART_REMOVE)
         sprite->touched = model->frame;
 }
 
@@ -178,7 +177,7 @@ void model_accept(atlas_model *model, ag_serial serial, const change_part *parts
         accept_part(model, serial, &parts[i]);
     }
     for (size_t i = 0; i < count; i++)
-        if (parts[i].kind == PART_REMOVE)
+        if (parts[i].kind == PART_REMOVE && !parts[i].others_stay)
             mark_what_delays_it(model);
 }
 

@@ -12,12 +12,13 @@ enum { ATLAS_ITEMS = 2048, ATLAS_GROUP = 4, ATLAS_PAGES = 8 };
 
 typedef struct known_sprite {
     ag_sprite sprite;
-    unsigned key;         /* 0 is none */
-    uint32_t shown_flags; /* of the add or update that was last placed */
+    unsigned key;             /* 0 is none */
+    uint32_t shown_flags;     /* of the add or update that was last placed */
+    unsigned owners, leaving; /* and how many of them have a remove without an outcome */
     bool evictable;
     bool pin_wanted, pinned; /* by the newest call; and for certain */
     ag_serial added, shown, newest, newest_pin;
-    bool removing;         /* a remove was accepted, and has not failed with its group */
+    bool removing;         /* each owner's remove was accepted, and has not failed with its group */
     bool eviction_decided; /* its eviction has been decided, and waits for memory */
     ag_status end;         /* why it is gone; AG_OK while it lives */
     bool lost;             /* and not supplied again since a recovery */
@@ -25,7 +26,8 @@ typedef struct known_sprite {
     uint64_t named;        /* or may have been: a call named it, or a change of it was unfinished */
 } known_sprite;
 
-/* PART_FOUND is an add whose key was there. */
+/* PART_FOUND is an add whose key was there, or a remove that cannot fail and leaves other owners:
+ * neither waits for its sprite. */
 typedef enum part_kind { PART_ADD, PART_UPDATE, PART_REMOVE, PART_PIN, PART_FOUND } part_kind;
 
 /* One sprite's share of a change. */
@@ -35,6 +37,7 @@ typedef struct change_part {
     part_kind kind;
     uint32_t width, height, flags;
     bool published, refused;
+    bool others_stay; /* as a remove was accepted */
 } change_part;
 
 typedef struct known_change {

@@ -136,7 +136,7 @@ static void vanish(atlas_model *model, known_sprite *sprite, const ag_event *eve
 static void removed(atlas_model *model, const ag_event *event, uint64_t epoch)
 {
     const change_part *part = publish_part(model, event, epoch);
-    REQUIRE(part->kind == PART_REMOVE);
+    REQUIRE(part->kind == PART_REMOVE && part->sprite->owners == 1);
     vanish(model, part->sprite, event);
     model->counts.sprites_removed++;
 }
@@ -204,8 +204,10 @@ static void conclude_part(const known_change *change, const change_part *part)
         if (sprite->newest_pin == change->serial)
             sprite->pinned = sprite->pin_wanted;
     } else if (part->kind == PART_REMOVE) {
-        REQUIRE(succeeded ? sprite->end != AG_OK : !part->published);
-        sprite->removing = succeeded || sprite->end != AG_OK;
+        sprite->owners -= succeeded;
+        sprite->leaving--;
+        REQUIRE(succeeded ? sprite->owners || sprite->end != AG_OK : !part->published);
+        sprite->removing = sprite->leaving == sprite->owners || sprite->end != AG_OK;
     } else if (part->kind != PART_FOUND) {
         bool replaced = part->kind == PART_UPDATE && change->outcome == AG_SUPERSEDED;
         REQUIRE(part->published == succeeded && part->refused == (!succeeded && !replaced));

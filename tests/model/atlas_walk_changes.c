@@ -122,13 +122,29 @@ static void accept_serial(atlas_walk *walk, ag_serial serial, const change_part 
     walk->last_serial = serial;
 }
 
+static void accept_remove(change_part *part, bool may_fail)
+{
+    known_sprite *sprite = part->sprite;
+    part->others_stay = sprite->owners - sprite->leaving > 1;
+    sprite->removing = !part->others_stay;
+    if (part->others_stay && !may_fail) {
+        part->kind = PART_FOUND;
+        sprite->owners--;
+    } else {
+        sprite->leaving++;
+    }
+}
+
 static void accept(atlas_walk *walk, planned_change *planned, const ag_change *changes,
                    size_t count, ag_serial serial)
 {
+    bool may_fail = false;
+    for (size_t i = 0; i < count; i++)
+        may_fail |= planned[i].part.kind != PART_REMOVE;
     /* A group may hand the key of a sprite that it removes to one that it adds. */
     for (size_t i = 0; i < count; i++)
         if (planned[i].part.kind == PART_REMOVE)
-            planned[i].part.sprite->removing = true;
+            accept_remove(&planned[i].part, may_fail);
     change_part parts[ATLAS_GROUP] = {0};
     for (size_t i = 0; i < count; i++) {
         known_sprite *holder = holder_of_key(walk, &planned[i]);
@@ -136,6 +152,7 @@ static void accept(atlas_walk *walk, planned_change *planned, const ag_change *c
         if (holder) {
             REQUIRE_EQUAL(changes[i].sprite.bits, holder->sprite.bits);
             holder->touched = walk->model.frame;
+            holder->owners += (walk->model.desc.flags & AG_ATLAS_COUNTED_KEYS) != 0;
             parts[i].kind = count == 1 && holder->lost ? PART_UPDATE : PART_FOUND;
             parts[i].sprite = holder;
         } else if (parts[i].kind == PART_ADD) {
@@ -144,7 +161,7 @@ static void accept(atlas_walk *walk, planned_change *planned, const ag_change *c
                 model_new_sprite(&walk->model, changes[i].sprite, planned[i].key, parts[i].flags);
         }
     }
-    if (count == 1 && parts[0].kind == PART_FOUND)
+    if (count == 1 && may_fail && parts[0].kind == PART_FOUND)
         REQUIRE_EQUAL(serial, parts[0].sprite->added);
     else
         accept_serial(walk, serial, parts, count);

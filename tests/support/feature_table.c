@@ -50,6 +50,7 @@ const feature features[] = {
     {"poison", 30, .atlas_flags = AG_ATLAS_POISON},
     {"no compaction", 15, .atlas_flags = AG_ATLAS_NO_COMPACTION},
     {"growing page", 20, .atlas_flags = AG_ATLAS_ONE_GROWING_PAGE, .configure = start_small},
+    {"counted keys", 25, .atlas_flags = AG_ATLAS_COUNTED_KEYS},
     {"move budget", 50, .configure = limit_moves},
     {"headroom", 50, .configure = set_headroom},
     {"few queued changes", 20, .configure = limit_changes},
