@@ -48,6 +48,12 @@ typedef struct ag_page_spec {
  *  pixels are then independent of each other, but each needs the pages of batches taken before
  *  it. Not with AG_COPY_THROUGH_SCRATCH. */
 #define AG_BACKEND_CONCURRENT 0x1u
+/** It knows AG_OP_IMPORT, so sprites may come from the host's textures. */
+#define AG_BACKEND_IMPORTS 0x2u
+/** A copy may read what an earlier, unfinished batch writes, and a draw may read what the copies of
+ *  an ordered batch write: one queue does that, with barriers around each batch. A patch then shows
+ *  in its own frame. Not with AG_BACKEND_CONCURRENT. */
+#define AG_BACKEND_IN_ORDER 0x4u
 
 /** Copied by the atlas; `user` must outlive it. */
 typedef struct ag_backend {
@@ -74,6 +80,7 @@ typedef enum ag_op_kind {
     AG_OP_UPLOAD = 3,       /* fill `region` of `page` by ag_op_write_pixels() */
     AG_OP_COPY = 4,         /* `source` of `source_page` to `region` of `page` */
     AG_OP_BARRIER = 5,      /* later ops of this batch read what earlier ones wrote */
+    AG_OP_IMPORT = 6,       /* fill `region` of `page` by the copies of ag_op_get_import() */
     AG_OP_KIND_MAX_ENUM = 0x7fffffff
 } ag_op_kind;
 
@@ -108,8 +115,23 @@ AG_API bool ag_atlas_take_batch(ag_atlas *atlas, ag_batch *batch);
  *  Threads: any, while the batch is unreported or only ordered. */
 AG_API void ag_op_write_pixels(const ag_op *op, uint32_t level, void *destination, size_t stride);
 
+/** One copy from a texture of the host's to an op's page. Both rectangles are in texels of `level`,
+ *  of one size, and whole blocks. */
+typedef struct ag_import {
+    uint64_t texture; /* as in ag_sprite_desc */
+    uint32_t level;   /* of both the texture and the page */
+    uint32_t reserved;
+    ag_rect source, region;
+} ag_import;
+
+/** Writes the copy with this index, from 0, or returns false past the last. An import's copies fill
+ *  every level of its region, gutter included, and none overlaps another. A gutter of one texel
+ *  takes nine.
+ *  Threads: any, while the batch is unreported or only ordered. */
+AG_API bool ag_op_get_import(const ag_op *op, size_t index, ag_import *copy);
+
 /** Says what became of a batch.
- *  ORDERED publishes its uploads, never its moves. FAILED after ORDERED is device loss.
+ *  ORDERED publishes its uploads and imports, never its moves. FAILED after ORDERED is device loss.
  *  CANCELLED puts the batch back in its place in line, so cancel those taken after it too; if it
  *  was ordered, run it again before the next draw.
  *  Errors:  AG_STALE_TICKET if the batch was reported already, which does no harm.

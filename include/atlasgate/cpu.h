@@ -1,4 +1,7 @@
-/* The CPU back end: pages in memory, written by the atlas's copy workers. */
+/* The CPU back end: pages in memory, written by the atlas's copy workers.
+ *
+ * To it, ag_sprite_desc.texture is the address of an array of ag_mip, one for each level from 0,
+ * whose strides are not 0. */
 #ifndef ATLASGATE_CPU_H
 #define ATLASGATE_CPU_H
 

@@ -5,6 +5,9 @@
  * A flush issues the atlas's uploads and copies, so call it every frame. The helper leaves all GL
  * state as it found it, never waits, and never calls glGetError().
  *
+ * ag_sprite_desc.texture is the name of a complete GL_TEXTURE_2D, whose texels are copied as they
+ * are stored: its format is the pages'. The commands that draw it come before the flush.
+ *
  * "The GL thread" is any one thread at a time on which the context is current. Only it may create,
  * flush, recover or destroy the atlas. */
 #ifndef ATLASGATE_GL_H

@@ -8,6 +8,10 @@
  * snapshot from after its ag_vulkan_begin(). Pages are always in VK_IMAGE_LAYOUT_GENERAL, and the
  * helper records every barrier that sampling them needs.
  *
+ * ag_sprite_desc.texture is a VkImage of the pages' format, with one sample and the usage
+ * TRANSFER_SRC. Its first layer is read, in VK_IMAGE_LAYOUT_GENERAL. Record what draws it before
+ * the add; the helper's barriers wait for that.
+ *
  * "The recording thread" is any one thread at a time. Only it may flush the atlas. */
 #ifndef ATLASGATE_VULKAN_H
 #define ATLASGATE_VULKAN_H

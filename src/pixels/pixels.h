@@ -38,9 +38,13 @@ typedef struct ag_upload {
     const ag_pixel_rules *rules;
     uint32_t width, height; /* as the caller gave them */
     ag_gutter gutter;
-    bool rotated;           /* set when it is placed */
-    bool poison;            /* it has no image: the whole region is painted */
-    ag_pixel_level *levels; /* at the start of its storage; NULL without area */
+    bool rotated;  /* set when it is placed */
+    bool poison;   /* it has no image: the whole region is painted */
+    bool imported; /* it has `import` in place of `levels` */
+    union {
+        ag_pixel_level *levels; /* at the start of its storage; NULL without area */
+        const struct ag_import_source *import;
+    };
 } ag_upload;
 
 /* The arguments are valid. */

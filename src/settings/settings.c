@@ -97,8 +97,10 @@ ag_status ag_settings_read(const ag_atlas_desc *given, ag_settings *settings)
 static const char *backend_problem(const ag_backend *backend)
 {
     bool concurrent = backend->flags & AG_BACKEND_CONCURRENT;
-    if (backend->flags & ~AG_BACKEND_CONCURRENT)
+    if (backend->flags & ~(AG_BACKEND_CONCURRENT | AG_BACKEND_IMPORTS | AG_BACKEND_IN_ORDER))
         return "has an unknown flag";
+    if (concurrent && backend->flags & AG_BACKEND_IN_ORDER)
+        return "cannot be both concurrent and in order";
     if ((uint32_t)backend->copy_mode > AG_COPY_BETWEEN_PAGES)
         return "has an unknown copy mode";
     if (concurrent && backend->copy_mode == AG_COPY_THROUGH_SCRATCH)

@@ -93,8 +93,10 @@ static ag_gpu *attach(void)
 {
     void *gpu;
     static const ag_gpu_driver driver = {
-        check,         do_nothing,     do_nothing, create_texture, NULL,       destroy_texture,
-        create_buffer, destroy_buffer, transfer,   fence,          test_fence, NULL,
+        check,    do_nothing,      do_nothing,    create_texture,
+        NULL,     destroy_texture, create_buffer, destroy_buffer,
+        transfer, fence,           test_fence,    NULL,
+        0,
     };
     assert_ok(ag_gpu_create(&(ag_gpu_options){.driver = &driver}, sizeof(ag_gpu), &gpu));
     world = (struct world){.gpu = gpu};

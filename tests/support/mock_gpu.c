@@ -173,7 +173,7 @@ static void summarize(mock_gpu *mock, mock_job *job)
         bool copy = op->kind == AG_OP_COPY;
         summary->creates += op->kind == AG_OP_CREATE_PAGE;
         summary->destroys += op->kind == AG_OP_DESTROY_PAGE;
-        summary->uploads += op->kind == AG_OP_UPLOAD;
+        summary->uploads += op->kind == AG_OP_UPLOAD || op->kind == AG_OP_IMPORT;
         summary->barriers += op->kind == AG_OP_BARRIER;
         summary->copies += copy;
         mock->stats.scratch_copies += copy && op->page.id == AG_SCRATCH_PAGE;
@@ -266,7 +266,8 @@ mock_gpu *mock_create(const mock_desc *desc)
     if (desc)
         mock->desc = *desc;
     mock->seam = (ag_backend){.struct_size = sizeof mock->seam,
-                              .flags = mock->desc.concurrent ? AG_BACKEND_CONCURRENT : 0,
+                              .flags = (mock->desc.concurrent ? AG_BACKEND_CONCURRENT : 0) |
+                                       (mock->desc.no_imports ? 0 : AG_BACKEND_IMPORTS),
                               .copy_mode = mock->desc.copy_mode,
                               .batch_bytes = mock->desc.batch_bytes,
                               .user = mock,

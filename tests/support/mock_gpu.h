@@ -44,6 +44,7 @@ typedef struct mock_desc {
     void (*own_drain)(void *user);
     void *user;      /* for both */
     bool concurrent; /* AG_BACKEND_CONCURRENT */
+    bool no_imports; /* else AG_BACKEND_IMPORTS, with the CPU back end's kind of texture */
 } mock_desc;
 
 static inline mock_action mock_usual_action(const mock_desc *desc)
@@ -55,7 +56,7 @@ static inline mock_action mock_usual_action(const mock_desc *desc)
 typedef struct mock_batch {
     uint64_t id;
     const ag_op *ops;
-    uint32_t creates, destroys, uploads, copies, barriers; /* its ops */
+    uint32_t creates, destroys, uploads, copies, barriers; /* its ops; imports are uploads */
     bool ordered;
     bool can_run; /* as it was taken: none of its pages had failed */
 } mock_batch;

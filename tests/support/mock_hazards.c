@@ -131,7 +131,10 @@ static const char *bad_op(const mock_gpu *mock, const ag_op *op, size_t op_count
             return "a page op that is not alone in its batch";
         return op->kind == AG_OP_CREATE_PAGE ? bad_creation(mock, op->page)
                                              : bad_page(mock, op->page);
+    case AG_OP_IMPORT:
     case AG_OP_UPLOAD:
+        if (op->kind == AG_OP_IMPORT && mock->desc.no_imports)
+            return "an import, which the back end does not know";
         if (!op->upload || op->page.id == AG_SCRATCH_PAGE)
             return "an upload without pixels, or to the scratch page";
         return bad_place(mock, op->page, op->region);
@@ -240,7 +243,7 @@ void mock_check_frame(mock_gpu *mock, const mock_frame *frame)
         for (const mock_job *job = mock->jobs; job; job = job->next)
             for (const ag_op *op = job->batch.ops; op != job->batch.ops + job->batch.op_count; op++)
                 if (writes(op, info->location.page_id, info->region) &&
-                    !(op->kind == AG_OP_UPLOAD && job->summary.ordered))
+                    !(op->kind != AG_OP_COPY && job->summary.ordered))
                     op_hazard(mock, job, op, "a frame draws what is unfinished");
     }
 }

@@ -51,7 +51,7 @@ struct mock_gpu {
 
 static inline bool mock_op_has_pixels(const ag_op *op)
 {
-    return op->kind == AG_OP_UPLOAD || op->kind == AG_OP_COPY;
+    return op->kind == AG_OP_UPLOAD || op->kind == AG_OP_COPY || op->kind == AG_OP_IMPORT;
 }
 
 /* mock_textures.c */

@@ -1,5 +1,6 @@
 #include "support/page_view.h"
 
+#include "atlasgate/atlas.h"
 #include "support/require.h"
 
 enum { JUNK = 0xcd }; /* as alpha, neither opaque nor clear */
@@ -71,8 +72,29 @@ void page_copy(const page_view *page, ag_rect region, const page_view *source_pa
     }
 }
 
+static void page_import(const page_view *page, const ag_op *op)
+{
+    ag_block block = ag_format_block(page->format);
+    ag_import part;
+    for (size_t index = 0; ag_op_get_import(op, index, &part); index++) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): as on the CPU back end. */
+        ag_mip from = ((const ag_mip *)(uintptr_t)part.texture)[part.level];
+        const uint8_t *first = (const uint8_t *)from.pixels +
+                               (ptrdiff_t)(part.source.y / block.height) * from.stride +
+                               (size_t)(part.source.x / block.width) * block.bytes;
+        ag_rect at = part.region;
+        uint32_t up = part.level;
+        rows to = rows_of(page, (ag_rect){at.x << up, at.y << up, at.width << up, at.height << up},
+                          part.level);
+        for (size_t y = 0; y < to.count; y++)
+            memcpy(to.first + y * to.stride, first + (ptrdiff_t)y * from.stride, to.bytes);
+    }
+}
+
 void page_run_op(const page_view *page, const page_view *source_page, const ag_op *op)
 {
+    if (op->kind == AG_OP_IMPORT)
+        page_import(page, op);
     if (op->kind == AG_OP_COPY)
         page_copy(page, op->region, source_page, op->source);
     for (uint32_t level = 0; op->kind == AG_OP_UPLOAD && level < page->levels; level++)

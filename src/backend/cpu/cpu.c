@@ -5,6 +5,7 @@
  * written outside it. The atlas destroys no page that an unreported batch or a snapshot uses. */
 #include "atlasgate/cpu.h"
 
+#include "atlasgate/atlas.h"
 #include "base/heap.h"
 #include "base/rows.h"
 #include "platform/thread.h"
@@ -108,6 +109,29 @@ static bool copy(const ag_cpu *cpu, const ag_op *op)
     return true;
 }
 
+static bool import(const ag_cpu *cpu, const ag_op *op)
+{
+    const cpu_page *page = find_page(cpu, op->page);
+    ag_block block = cpu->block;
+    ag_import part;
+    for (size_t index = 0; page && ag_op_get_import(op, index, &part); index++) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): here a texture is an address. */
+        ag_mip from = ((const ag_mip *)(uintptr_t)part.texture)[part.level];
+        if (!from.pixels || !from.stride)
+            return false;
+        size_t stride = page->strides[part.level];
+        ag_copy_rows(page->levels[part.level] + part.region.y / block.height * stride +
+                         (size_t)(part.region.x / block.width) * block.bytes,
+                     stride,
+                     (const uint8_t *)from.pixels +
+                         (ptrdiff_t)(part.source.y / block.height) * from.stride +
+                         (size_t)(part.source.x / block.width) * block.bytes,
+                     from.stride, (size_t)(part.region.width / block.width) * block.bytes,
+                     part.region.height / block.height);
+    }
+    return page;
+}
+
 static bool run_op(ag_cpu *cpu, const ag_op *op)
 {
     switch (op->kind) {
@@ -121,6 +145,8 @@ static bool run_op(ag_cpu *cpu, const ag_op *op)
         return upload(cpu, op);
     case AG_OP_COPY:
         return copy(cpu, op);
+    case AG_OP_IMPORT:
+        return import(cpu, op);
     default:
         return op->kind == AG_OP_BARRIER;
     }
@@ -202,7 +228,7 @@ ag_status ag_cpu_create(const ag_allocator *allocator, ag_cpu **cpu)
     ag_cpu *made = memory;
     ag_mutex_init(&made->lock);
     made->backend = (ag_backend){.struct_size = sizeof made->backend,
-                                 .flags = AG_BACKEND_CONCURRENT,
+                                 .flags = AG_BACKEND_CONCURRENT | AG_BACKEND_IMPORTS,
                                  .user = made,
                                  .attach = attach,
                                  .drain = drain,

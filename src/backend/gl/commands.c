@@ -208,13 +208,16 @@ static void upload(const ag_gl *gl, const ag_gpu_transfer *transfer, size_t stag
 
 static void copy(const ag_gl *gl, const ag_gpu_transfer *transfer)
 {
-    const ag_gl_object *from = transfer->from->texture, *to = transfer->to->texture;
+    const ag_gl_object hosts = {(GLuint)transfer->host_texture, GL_TEXTURE_2D};
+    const ag_gl_object *from = transfer->from ? transfer->from->texture : &hosts;
+    const ag_gl_object *to = transfer->to->texture;
+    GLint from_layer = transfer->from ? (GLint)transfer->from->layer : 0;
     ag_rect source = transfer->source, region = transfer->region;
     GLint level = (GLint)transfer->level;
     gl->call.CopyImageSubData(from->name, from->target, level, (GLint)source.x, (GLint)source.y,
-                              (GLint)transfer->from->layer, to->name, to->target, level,
-                              (GLint)region.x, (GLint)region.y, (GLint)transfer->to->layer,
-                              (GLsizei)region.width, (GLsizei)region.height, 1);
+                              from_layer, to->name, to->target, level, (GLint)region.x,
+                              (GLint)region.y, (GLint)transfer->to->layer, (GLsizei)region.width,
+                              (GLsizei)region.height, 1);
 }
 
 bool ag_gl_transfer(ag_gpu *gpu, const ag_gpu_transfer *transfers, size_t count,
@@ -228,7 +231,7 @@ bool ag_gl_transfer(ag_gpu *gpu, const ag_gpu_transfer *transfers, size_t count,
     }
     const ag_gl_object *bound = NULL;
     for (const ag_gpu_transfer *transfer = transfers; transfer < transfers + count; transfer++) {
-        if (transfer->from) {
+        if (transfer->op->kind != AG_OP_UPLOAD) {
             copy(gl, transfer);
             continue;
         }

@@ -48,6 +48,7 @@ static void drop_fence(ag_gpu *gpu, ag_gpu_fence dropped)
 }
 
 static const ag_gpu_driver driver = {
+    .backend_flags = AG_BACKEND_IMPORTS | AG_BACKEND_IN_ORDER,
     .check = ag_gl_check,
     .enter = ag_gl_enter,
     .leave = ag_gl_leave,

@@ -29,7 +29,7 @@ static ag_rect at_level(ag_rect rect, uint32_t level)
     return (ag_rect){rect.x >> level, rect.y >> level, rect.width >> level, rect.height >> level};
 }
 
-static int compare(uintptr_t a, uintptr_t b)
+static int compare(uint64_t a, uint64_t b)
 {
     return (a > b) - (a < b);
 }
@@ -47,7 +47,25 @@ static int compare_transfers(const void *left, const void *right)
         return compare(a->stage, b->stage);
     if (a->to->texture != b->to->texture)
         return compare(texture_key(a->to), texture_key(b->to));
+    if (a->host_texture != b->host_texture)
+        return compare(a->host_texture, b->host_texture);
     return compare(texture_key(a->from), texture_key(b->from));
+}
+
+/* `transfer` has what the import's copies share. */
+static bool list_import(ag_gpu *gpu, ag_gpu_transfer transfer, size_t *count)
+{
+    ag_import copy;
+    for (size_t index = 0; ag_op_get_import(transfer.op, index, &copy); index++) {
+        if (!AG_GROW(&gpu->heap, gpu->transfers, gpu->transfer_capacity, *count + 1))
+            return false;
+        transfer.host_texture = copy.texture;
+        transfer.region = copy.region;
+        transfer.source = copy.source;
+        transfer.level = copy.level;
+        gpu->transfers[(*count)++] = transfer;
+    }
+    return true;
 }
 
 /* Fills `gpu->transfers`, and lays out the uploads. False without memory, or if a page is not
@@ -56,17 +74,21 @@ static bool list_transfers(ag_gpu *gpu, const ag_batch *batch, size_t *count, si
 {
     uint32_t levels = gpu->spec.levels, stage = 0;
     ag_block block = ag_format_block(gpu->spec.format);
-    if (!AG_GROW(&gpu->heap, gpu->transfers, gpu->transfer_capacity, batch->op_count * levels))
-        return false;
     for (const ag_op *op = batch->ops; op < batch->ops + batch->op_count; op++) {
         if (op->kind == AG_OP_BARRIER) {
             stage++;
             continue;
         }
         const ag_gpu_page *to = ag_gpu_find_page(gpu, op->page);
+        if (to && op->kind == AG_OP_IMPORT) {
+            if (!list_import(gpu, (ag_gpu_transfer){.op = op, .to = to, .stage = stage}, count))
+                return false;
+            continue;
+        }
         const ag_gpu_page *from =
             op->kind == AG_OP_COPY ? ag_gpu_find_page(gpu, op->source_page) : NULL;
-        if (!to || (!from && op->kind != AG_OP_UPLOAD))
+        if (!to || (!from && op->kind != AG_OP_UPLOAD) ||
+            !AG_GROW(&gpu->heap, gpu->transfers, gpu->transfer_capacity, *count + levels))
             return false;
         for (uint32_t level = 0; level < levels; level++) {
             ag_gpu_transfer *transfer = &gpu->transfers[(*count)++];
@@ -95,7 +117,7 @@ static bool list_transfers(ag_gpu *gpu, const ag_batch *batch, size_t *count, si
 void ag_gpu_write_uploads(const ag_gpu_transfer *transfers, size_t count, void *mapped)
 {
     for (const ag_gpu_transfer *transfer = transfers; transfer < transfers + count; transfer++)
-        if (!transfer->from)
+        if (transfer->op->kind == AG_OP_UPLOAD)
             ag_op_write_pixels(transfer->op, transfer->level, (char *)mapped + transfer->offset,
                                transfer->stride);
 }

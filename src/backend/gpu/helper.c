@@ -94,6 +94,7 @@ ag_status ag_gpu_create(const ag_gpu_options *options, size_t size, void **helpe
     gpu->ring.size = AG_OR(options->staging_bytes, DEFAULT_STAGING_BYTES);
     gpu->backend = (ag_backend){
         .struct_size = sizeof gpu->backend,
+        .flags = options->driver->backend_flags,
         .copy_mode = options->copy_mode,
         .batch_bytes = (uint32_t)AG_MAX(gpu->ring.size / BATCHES_PER_RING, 1),
         .user = gpu,

@@ -36,10 +36,11 @@ typedef struct ag_gpu_staging {
     size_t offset, bytes;
 } ag_gpu_staging;
 
-/* One level of an upload or a copy, as the driver is handed it. */
+/* One level of an upload or a copy, or one copy of an import, as the driver is handed it. */
 typedef struct ag_gpu_transfer {
     const ag_op *op;
-    const ag_gpu_page *to, *from; /* `from` is NULL for an upload */
+    const ag_gpu_page *to, *from; /* `from` is NULL but for a copy */
+    uint64_t host_texture;        /* 0 but for an import */
     ag_rect region, source;       /* at this level */
     uint32_t level;
     uint32_t stage;               /* how many barriers of its batch come before it */
@@ -70,6 +71,7 @@ typedef struct ag_gpu_driver {
     /* AG_OK once it has passed, AG_PENDING or AG_DEVICE_LOST. */
     ag_status (*test_fence)(ag_gpu *gpu, ag_gpu_fence fence);
     void (*drop_fence)(ag_gpu *gpu, ag_gpu_fence fence); /* may be NULL */
+    uint32_t backend_flags; /* AG_BACKEND_IMPORTS and AG_BACKEND_IN_ORDER, if they hold */
 } ag_gpu_driver;
 
 /* The first member of each helper. */

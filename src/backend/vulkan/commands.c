@@ -12,7 +12,9 @@ static void barrier(const ag_vulkan *vulkan, VkPipelineStageFlags before,
 {
     VkMemoryBarrier memory = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        /* The host may have drawn what is to be imported. */
+        .srcAccessMask = before == VK_PIPELINE_STAGE_TRANSFER_BIT ? VK_ACCESS_TRANSFER_WRITE_BIT
+                                                                  : VK_ACCESS_MEMORY_WRITE_BIT,
         .dstAccessMask = access_after,
     };
     vulkan->call.CmdPipelineBarrier(vulkan->commands, before, after, 0, 1, &memory, 0, NULL, 0,
@@ -68,9 +70,15 @@ static VkImage image_of(const ag_gpu_page *page)
     return page ? ((const ag_vulkan_texture *)page->texture)->image : VK_NULL_HANDLE;
 }
 
+static VkImage source_of(const ag_gpu_transfer *transfer)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the handle is a pointer where those are wide. */
+    return transfer->host_texture ? (VkImage)transfer->host_texture : image_of(transfer->from);
+}
+
 static VkImageSubresourceLayers layer_of(const ag_gpu_page *page, uint32_t level)
 {
-    return (VkImageSubresourceLayers){VK_IMAGE_ASPECT_COLOR_BIT, level, page->layer, 1};
+    return (VkImageSubresourceLayers){VK_IMAGE_ASPECT_COLOR_BIT, level, page ? page->layer : 0, 1};
 }
 
 static VkOffset3D corner_of(ag_rect rect)
@@ -105,14 +113,14 @@ static void record_copies(const ag_vulkan *vulkan, const ag_gpu_transfer *copies
             .dstOffset = corner_of(copies[i].region),
             .extent = {copies[i].region.width, copies[i].region.height, 1},
         };
-    vulkan->call.CmdCopyImage(vulkan->commands, image_of(copies->from), VK_IMAGE_LAYOUT_GENERAL,
+    vulkan->call.CmdCopyImage(vulkan->commands, source_of(copies), VK_IMAGE_LAYOUT_GENERAL,
                               image_of(copies->to), VK_IMAGE_LAYOUT_GENERAL, count, regions);
 }
 
 static bool share_a_command(const ag_gpu_transfer *a, const ag_gpu_transfer *b)
 {
     return a->stage == b->stage && image_of(a->to) == image_of(b->to) &&
-           image_of(a->from) == image_of(b->from);
+           source_of(a) == source_of(b);
 }
 
 bool ag_vulkan_transfer(ag_gpu *gpu, const ag_gpu_transfer *transfers, size_t count,
@@ -133,7 +141,7 @@ bool ag_vulkan_transfer(ag_gpu *gpu, const ag_gpu_transfer *transfers, size_t co
             end++;
         if (first == 0 || parts_commands || transfers[first].stage != transfers[first - 1].stage)
             barrier_before_transfers(vulkan);
-        if (transfers[first].from)
+        if (transfers[first].op->kind != AG_OP_UPLOAD)
             record_copies(vulkan, &transfers[first], (uint32_t)(end - first));
         else
             record_uploads(vulkan, &transfers[first], (uint32_t)(end - first), staging);

@@ -39,6 +39,7 @@ static ag_status check(ag_gpu *gpu)
 }
 
 static const ag_gpu_driver driver = {
+    .backend_flags = AG_BACKEND_IMPORTS | AG_BACKEND_IN_ORDER,
     .check = check,
     .enter = ag_vulkan_enter,
     .leave = ag_vulkan_leave,
