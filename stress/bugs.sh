@@ -4,6 +4,7 @@
 
 publish_before_the_last_copy() {
     replace src/gate/transaction.c 'if (found->awaited)' 'if (found->awaited > (found->count > 1))'
+    replace src/jobs/jobs.c 'if (!job->unfinished)' 'if (job->unfinished <= 1)'
     test_fails pixels_come_before_the_mapping
     stress_fails workers
 }
@@ -17,6 +18,7 @@ ignore_the_generation() {
 
 commit_after_a_failed_copy() {
     replace src/gate/transaction.c 'return report != AG_REPORT_FINISHED &&' 'return false &&'
+    replace src/jobs/jobs.c 'hear_failure(jobs, batch, report);' '(void)hear_failure;'
     test_fails failure_keeps_the_old_mapping
     stress_fails workers
 }
