@@ -36,7 +36,7 @@ static ag_key_owners *owners_at(const ag_keys *keys, uint32_t slot)
     return (ag_key_owners *)after_entries + slot % AG_SPARSE_WIDTH;
 }
 
-static key_link *head_for(const ag_keys *keys, uint32_t hash)
+static inline key_link *head_for(const ag_keys *keys, uint32_t hash)
 {
     return head_of(keys, bucket_of(hash, LOAD(&keys->bucket_count)));
 }

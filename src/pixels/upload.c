@@ -31,8 +31,8 @@ static uint32_t given_levels(const ag_pixel_rules *rules, const ag_sprite_desc *
     return desc->mips ? rules->levels : 1;
 }
 
-static ag_pixel_level given_level(const ag_pixel_rules *rules, const ag_sprite_desc *desc,
-                                  uint32_t index)
+static AG_ALWAYS_INLINE ag_pixel_level given_level(const ag_pixel_rules *rules,
+                                                   const ag_sprite_desc *desc, uint32_t index)
 {
     ag_mip mip = index ? desc->mips[index - 1] : (ag_mip){desc->pixels, desc->stride};
     ag_pixel_level level = {mip.pixels, mip.stride, AG_MAX(desc->width >> index, 1),
@@ -135,8 +135,8 @@ static void take_level(const ag_pixel_rules *rules, uint32_t flags, const ag_pix
         copy_level(rules, level, to);
 }
 
-static ag_pixel_level level_of(const ag_pixel_rules *rules, const ag_sprite_desc *desc,
-                               uint32_t index)
+static AG_ALWAYS_INLINE ag_pixel_level level_of(const ag_pixel_rules *rules,
+                                                const ag_sprite_desc *desc, uint32_t index)
 {
     return index < given_levels(rules, desc) ? given_level(rules, desc, index)
                                              : generated_level(desc, index);

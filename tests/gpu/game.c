@@ -29,9 +29,11 @@ static uint64_t random_image(game *play)
     return rng_next(&play->random) << 16 | height << 8 | width;
 }
 
-static void encode_level(const game *play, uint64_t image, uint32_t level, uint8_t *out)
+static void encode_level(const game *play, uint64_t image, uint32_t level, uint32_t flags,
+                         uint8_t *out)
 {
     ag_block block = play->colours.block;
+    block.bytes -= (flags & AG_SPRITE_RGB8) != 0;
     for (uint32_t row = 0; row * block.height < height_of(image) >> level; row++)
         for (uint32_t column = 0; column * block.width < width_of(image) >> level; column++) {
             memcpy(out, play->colours.blocks[colour_at(image, level, column, row)], block.bytes);
@@ -43,10 +45,12 @@ void game_fill(game *play, uint32_t index)
 {
     uint8_t levels[MOST_LEVELS][CELL_SIDE * CELL_SIDE * 8];
     uint64_t image = random_image(play);
+    uint32_t flags = index % 2 ? play->rules.sprite_flags : 0;
     for (uint32_t level = 0; level < play->rules.atlas.levels; level++)
-        encode_level(play, image, level, levels[level]);
+        encode_level(play, image, level, flags, levels[level]);
     ag_sprite_desc desc = {
         .struct_size = sizeof desc,
+        .flags = flags,
         .width = width_of(image),
         .height = height_of(image),
         .pixels = levels[0],

@@ -13,6 +13,7 @@ typedef struct game_rules {
     device_options device;
     ag_atlas_desc atlas;
     bool threads;
+    uint32_t sprite_flags; /* of every other cell */
 } game_rules;
 
 typedef struct cell {

@@ -48,3 +48,17 @@ TEST(srgb_pages_are_decoded_when_sampled)
     for (ag_format format = 0; ag_format_block(format).bytes; format++)
         assert_true(draws(format, AG_ATLAS_SRGB, format % 2 == 0) || format > AG_FORMAT_BGRA8);
 }
+
+TEST(sprites_with_gutters_of_their_own_and_converted_pixels_are_drawn_and_moved)
+{
+    static const uint32_t flags[] = {AG_SPRITE_WRAP_GUTTER | AG_SPRITE_RGB8,
+                                     AG_SPRITE_NO_GUTTER | AG_SPRITE_STRAIGHT_ALPHA};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        game *play = game_start(
+            (game_rules){.atlas = {.flags = AG_ATLAS_PREMULTIPLIED, .levels = 2, .max_pages = 24},
+                         .sprite_flags = flags[i]});
+        game_battle(play, 12, 0);
+        assert_true(game_stats(play).sprites_moved > 0 && play->checked_pixels > 0);
+        game_end(play);
+    }
+}

@@ -76,6 +76,28 @@ TEST(each_level_is_the_weighted_average_of_the_one_before)
     }
 }
 
+/* The sum was taken on x86-64. The random halves include infinities and NaNs. */
+TEST(every_platform_generates_and_converts_to_the_same_bytes)
+{
+    enum { WIDTH = 65, HEIGHT = 67 };
+    uint64_t sum = 0;
+    for (ag_format format = 0; format <= AG_FORMAT_RGBA16F; format++) {
+        for (unsigned variant = 0; variant < 4; variant++) {
+            ag_pixel_rules rules = ag_pixel_rules_for(format, 4, 0, variant & 1, variant & 2);
+            ag_sprite_desc *desc = image_create(format, 1, WIDTH, HEIGHT, variant);
+            desc->flags = AG_SPRITE_STRAIGHT_ALPHA;
+            written result = write_sprite(&rules, desc, false);
+            for (uint32_t level = 0; level < rules.levels; level++)
+                for (uint32_t y = 0; y < (uint32_t)HEIGHT >> level; y++)
+                    for (uint32_t at = 0; at < (WIDTH >> level) * rules.block.bytes; at++)
+                        sum = rng_mix(sum + block_at(&result, level, 0, y)[at]);
+            written_free(&result);
+            image_free(desc);
+        }
+    }
+    assert_int_equal(sum, UINT64_C(0x14d86ad041787376));
+}
+
 static void assert_pair_halves_to(ag_pixel_rules rules, const void *pair, const void *expected)
 {
     ag_sprite_desc desc = {.width = 2, .height = 1, .pixels = pair};

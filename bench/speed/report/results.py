@@ -11,8 +11,8 @@ from typing import Any
 Row = dict[str, Any]
 
 # Those of bench-speed; see its main.c.
-SECTIONS = ("purity", "frames", "stalls", "publish", "cache", "lookup", "sections", "disturbance", "scaling",
-            "commit", "copies", "mips", "adds", "producers", "memory")
+SECTIONS = ("purity", "frames", "stalls", "publish", "cache", "lookup", "sections", "disturbance",
+            "scaling", "commit", "copies", "mips", "adds", "producers", "memory")
 
 
 def describe_machine() -> Row:
