@@ -1,7 +1,9 @@
 /* Keys whose sprites live until their last owner removes them. */
+#include "api/atlas.h"
 #include "support/testing.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 static ag_sprite own(host *h, const char *key, uint32_t owners, uint32_t flags)
 {
@@ -160,6 +162,57 @@ HOST_TEST(owners_outlast_device_loss_and_the_add_that_heals_is_one_more)
     assert_int_equal(count_owners(h, shared), 3);
 }
 
+typedef struct race {
+    host *host;
+    atomic_bool armed;
+    pthread_t adder;
+    ag_sprite first, added;
+} race;
+
+static void *add_again(void *user)
+{
+    race *run = user;
+    run->added = own(run->host, "a", 1, 0);
+    return NULL;
+}
+
+/* A remove allocates with the lock held, and before it is accepted. That is when the add is made to
+ * find the key, which shows as a touch. */
+static void *allocate_during_race(void *user, size_t size, size_t alignment)
+{
+    race *run = user;
+    if (atomic_exchange(&run->armed, false)) {
+        const ag_uses *uses = &run->host->atlas->shared.uses;
+        REQUIRE_EQUAL(pthread_create(&run->adder, NULL, add_again, run), 0);
+        while (ag_use_age(ag_uses_read(uses, run->first), uses->frame))
+            sched_yield();
+    }
+    const ag_allocator *real = &run->host->allocator.hooks;
+    return real->allocate(real->user, size, alignment);
+}
+
+static void release_during_race(void *user, void *memory, size_t size)
+{
+    const ag_allocator *real = &((race *)user)->host->allocator.hooks;
+    real->release(real->user, memory, size);
+}
+
+HOST_TEST(an_add_that_finds_its_key_just_before_the_last_remove_gets_a_new_sprite)
+{
+    race run = {.host = h};
+    ag_allocator allocator = {&run, allocate_during_race, release_during_race};
+    HOST_START(h, .flags = AG_ATLAS_COUNTED_KEYS, .page_width = 64, .allocator = &allocator);
+    run.first = own(h, "a", 1, AG_SPRITE_EVICTABLE); /* or a touch writes nothing */
+    ag_atlas_tick(h->atlas);
+    run.armed = true;
+    assert_ok(ag_atlas_remove(h->atlas, run.first, NULL));
+    assert_false(run.armed);
+    pthread_join(run.adder, NULL);
+    assert_int_not_equal(run.added.bits, run.first.bits);
+    assert_int_equal(count_owners(h, run.added), 1);
+    host_stop(h);
+}
+
 enum { RACERS = 3, ROUNDS = 3000 };
 
 static void *own_and_leave(void *user)
@@ -175,7 +228,7 @@ static void *own_and_leave(void *user)
     return NULL;
 }
 
-HOST_TEST(an_add_that_races_the_last_remove_always_owns_a_live_sprite, .cpu = true, .threads = true)
+HOST_TEST(threads_that_come_and_go_always_own_a_live_sprite, .cpu = true, .threads = true)
 {
     HOST_START(h, .flags = AG_ATLAS_COUNTED_KEYS, .page_width = 256);
     pthread_t racers[RACERS];
