@@ -39,6 +39,7 @@ struct ag_atlas {
     ag_pump pump;
     ag_frame_watch frame_watch;
     uint64_t last_step_frame; /* plus one; 0 if the host has never stepped */
+    bool stepped_since_flush;
     bool attached;
 };
 

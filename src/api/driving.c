@@ -143,6 +143,7 @@ static leftovers step(ag_atlas *atlas)
     begin_call(atlas);
     ag_pump_pass(&atlas->pump, 0);
     atlas->last_step_frame = atlas->pump.frame + 1;
+    atlas->stepped_since_flush = true;
     if (!atlas->threads)
         do_upkeep(atlas, 0);
     for (;;) {
@@ -219,6 +220,14 @@ ag_status ag_atlas_wait(ag_atlas *atlas, ag_serial serial, uint64_t timeout_ns)
     return status;
 }
 
+/* A host that has stepped neither in this frame nor in the last does. A compaction needs no ticks,
+ * so it cannot count in frames. */
+static bool leaves_upkeep_to_flushes(const ag_atlas *atlas)
+{
+    return !atlas->last_step_frame || atlas->last_step_frame < atlas->pump.frame ||
+           (!atlas->stepped_since_flush && ag_requests_any(&atlas->pump.requests, AG_COMPACTING));
+}
+
 /* Returns with the owner lock taken. */
 static void publish_up_to(ag_atlas *atlas, ag_serial last)
 {
@@ -227,10 +236,9 @@ static void publish_up_to(ag_atlas *atlas, ag_serial last)
     begin_call(atlas);
     uint64_t notices = outbox->notice_count;
     ag_pump_pass(pump, last);
-    /* A host that has stepped neither in this frame nor in the last leaves upkeep to its flushes.
-     */
-    if (!atlas->threads && (!atlas->last_step_frame || atlas->last_step_frame < pump->frame))
+    if (!atlas->threads && leaves_upkeep_to_flushes(atlas))
         do_upkeep(atlas, last);
+    atlas->stepped_since_flush = false;
     /* Where only a flush drains, it must do so even if it has nothing of its own to send. */
     bool owes_drain = !atlas->threads || !outbox->concurrent;
     for (bool more = true; more && (owes_drain || ag_pump_awaits_backend(pump, last));

@@ -92,3 +92,15 @@ HOST_TEST(a_host_that_steps_only_when_woken_gets_its_outcome, .cpu = true)
     assert_ok(host_outcome(h, h->serial));
     host_stop(h);
 }
+
+HOST_TEST(a_host_that_stops_stepping_and_only_flushes_gets_its_outcome, .cpu = true)
+{
+    ag_serial serial = compact_after_removes(h);
+    host_release_frames(h);
+    assert_ok(ag_atlas_step(h->atlas));
+    for (int round = 0; round < 5000 && host_outcome(h, serial) == AG_PENDING; round++) {
+        assert_ok(ag_atlas_reclaim(h->atlas));
+        assert_ok(host_flush(h));
+    }
+    assert_ok(host_outcome(h, serial));
+}
