@@ -1,7 +1,8 @@
 /* Moves: asking upkeep for them, once a tick or until a compaction is done, and beginning them.
  *
  * A compaction goes in rounds. Each starts when all before it has landed and what that left has
- * come free, so frames in flight cost it time but no quality. */
+ * come free, so frames in flight cost it time but no quality. One that is asked for meanwhile joins
+ * in with the next round, since starting afresh for each could keep any from ever planning. */
 #include "pump/steps.h"
 
 enum {
@@ -19,16 +20,24 @@ static bool is_compacting(const ag_pump *pump)
     return ag_requests_any(&pump->requests, AG_COMPACTING);
 }
 
+static void begin_round(ag_pump *pump)
+{
+    pump->compaction.phase = AG_AWAITS_COPIES;
+    pump->compaction.serial =
+        ag_request_of(pump->requests.in_state[AG_COMPACTING].previous)->serial;
+}
+
 void ag_begin_compaction(ag_pump *pump, ag_request *request)
 {
+    if (!is_compacting(pump))
+        pump->compaction = (ag_compaction){.phase = AG_AWAITS_COPIES, .serial = request->serial};
     ag_requests_set_state(&pump->requests, request, AG_COMPACTING);
-    pump->compaction = (ag_compaction){.phase = AG_AWAITS_COPIES};
 }
 
 static bool copies_are_over(const ag_pump *pump)
 {
     const ag_requests *requests = &pump->requests;
-    ag_serial newest = ag_request_of(requests->in_state[AG_COMPACTING].previous)->serial;
+    ag_serial newest = pump->compaction.serial;
     return !pump->jobs.move_jobs && !pump->space.successor &&
            !ag_requests_any(requests, AG_REMOVING) &&
            !ag_jobs_any_due(&pump->jobs.pending, newest) &&
@@ -74,12 +83,32 @@ static void await_space(ag_pump *pump)
     compaction->has_moved = false;
 }
 
+static void prepare_round(ag_pump *pump)
+{
+    ag_compaction *compaction = &pump->compaction;
+    if (compaction->phase == AG_AWAITS_COPIES && copies_are_over(pump))
+        *compaction = (ag_compaction){.phase = AG_AWAITS_SPACE,
+                                      .rounds = compaction->rounds,
+                                      .serial = compaction->serial,
+                                      .epoch = ag_space_epoch(&pump->space),
+                                      .frame = pump->frame,
+                                      .ignored_epoch = compaction->ignored_epoch};
+    if (compaction->phase == AG_AWAITS_SPACE)
+        await_space(pump);
+}
+
 static void end_compactions(ag_pump *pump)
 {
     if (!pump->jobs.move_jobs)
         ag_space_abandon_page(&pump->space, &pump->space.relay);
-    for (ag_request *request; (request = ag_requests_first(&pump->requests, AG_COMPACTING));)
+    for (ag_request *request; (request = ag_requests_first(&pump->requests, AG_COMPACTING)) &&
+                              request->serial <= pump->compaction.serial;)
         ag_succeed(pump, request, NULL, 0);
+    if (!is_compacting(pump))
+        return;
+    pump->compaction = (ag_compaction){0};
+    begin_round(pump);
+    prepare_round(pump);
 }
 
 void ag_advance_compaction(ag_pump *pump)
@@ -92,14 +121,7 @@ void ag_advance_compaction(ag_pump *pump)
             ag_space_abandon_page(&pump->space, &pump->space.relay);
         return;
     }
-    if (compaction->phase == AG_AWAITS_COPIES && copies_are_over(pump))
-        *compaction = (ag_compaction){.phase = AG_AWAITS_SPACE,
-                                      .rounds = compaction->rounds,
-                                      .epoch = ag_space_epoch(&pump->space),
-                                      .frame = pump->frame,
-                                      .ignored_epoch = compaction->ignored_epoch};
-    if (compaction->phase == AG_AWAITS_SPACE)
-        await_space(pump);
+    prepare_round(pump);
     if (compaction->rounds > MOST_ROUNDS)
         end_compactions(pump);
 }
@@ -143,7 +165,7 @@ static void go_on_compacting(ag_pump *pump, ag_status status, const ag_layout_pl
     else if (status == AG_SPACE_HELD || (plan->next == AG_PLAN_DONE && !compaction->has_moved))
         end_compactions(pump);
     else if (plan->next != AG_PLAN_MORE)
-        compaction->phase = AG_AWAITS_COPIES;
+        begin_round(pump);
 }
 
 void ag_receive_plan(ag_pump *pump, ag_status status, const ag_layout_plan *plan)
@@ -159,7 +181,7 @@ void ag_receive_plan(ag_pump *pump, ag_status status, const ag_layout_plan *plan
     }
     /* The planner may have let go of a hole that it kept for someone else. */
     pump->retries.due = true;
-    /* A compaction that was asked for since the order has gone back to waiting. */
+    /* The compaction that ordered it may have failed since. */
     if (pump->upkeep.order.plan.thorough && is_compacting(pump) &&
         pump->compaction.phase == AG_PLANS)
         go_on_compacting(pump, status, plan);

@@ -60,6 +60,7 @@ typedef enum ag_compaction_phase {
 typedef struct ag_compaction {
     ag_compaction_phase phase;
     uint32_t rounds;
+    ag_serial serial;      /* of the newest that this round serves */
     bool has_moved;        /* in this round */
     uint64_t epoch, frame; /* in which it began to wait for space */
     bool waited_for_holders;

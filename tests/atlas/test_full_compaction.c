@@ -104,3 +104,22 @@ HOST_TEST(a_host_that_stops_stepping_and_only_flushes_gets_its_outcome, .cpu = t
     }
     assert_ok(host_outcome(h, serial));
 }
+
+HOST_TEST(later_compactions_do_not_hold_up_an_earlier_one, .gpu.frames_late = 2,
+          .frames_in_flight = 3)
+{
+    ag_serial first = compact_after_removes(h), last = first;
+    uint32_t pages = host_stats(h).pages;
+    for (int round = 0; round < 5000 && host_outcome(h, first) == AG_PENDING; round++) {
+        host_remove(h, host_show(h, 2, 2));
+        assert_ok(ag_atlas_compact(h->atlas, &last));
+        host_frames(h, 1);
+    }
+    assert_ok(host_outcome(h, first));
+    assert_true(host_stats(h).pages <= pages / 2);
+    /* No round has begun since it was asked for. */
+    assert_status(host_outcome(h, last), AG_PENDING);
+    for (int round = 0; round < 5000 && host_outcome(h, last) == AG_PENDING; round++)
+        host_frames(h, 1);
+    assert_ok(host_outcome(h, last));
+}
