@@ -21,13 +21,7 @@ static void assert_converted_and_moved(host *h, ag_format format, uint32_t atlas
                                                   image_name_with_flags(i, all, atlas_flags), all);
             assert_ok(ag_atlas_add(h->atlas, &desc, &sprites[i], NULL));
         }
-        host_frames(h, 1);
-        assert_int_equal(host_check_regions(h, host_drawn(h)), COUNT);
-        size_t kept = host_thin_out(h, sprites, COUNT);
-        host_compact(h);
-        host_frames(h, 1);
-        assert_true(host_stats(h).sprites_moved > 0);
-        assert_int_equal(host_check_regions(h, host_drawn(h)), kept);
+        host_check_regions_across_moves(h, sprites, COUNT);
     }
 }
 

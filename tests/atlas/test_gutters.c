@@ -52,13 +52,7 @@ HOST_TEST(each_gutter_of_each_format_is_right_before_and_after_moves)
             sprites[i] = host_add(h, width, rng_between(&h->random, 1, 8 * cell),
                                   gutters[i % 3] | AG_SPRITE_MAY_ROTATE);
         }
-        host_frames(h, 1);
-        assert_int_equal(host_check_regions(h, host_drawn(h)), COUNT);
-        size_t kept = host_thin_out(h, sprites, COUNT);
-        host_compact(h);
-        host_frames(h, 1);
-        assert_true(host_stats(h).sprites_moved > 0);
-        assert_int_equal(host_check_regions(h, host_drawn(h)), kept);
+        host_check_regions_across_moves(h, sprites, COUNT);
     }
 }
 

@@ -141,6 +141,10 @@ void host_end_frames(host *h);
 /* A loading screen: full compaction without a tick. */
 void host_compact(host *h);
 
+/* Draws the atlas's `count` sprites, thins them out, compacts and draws again. Something must move,
+ * and every region must be right both times. */
+void host_check_regions_across_moves(host *h, ag_sprite *sprites, size_t count);
+
 /* ---- Looking: any thread ---- */
 
 ag_location host_locate(const host *h, ag_sprite sprite);

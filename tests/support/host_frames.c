@@ -103,3 +103,14 @@ void host_compact(host *h)
     REQUIRE_OK(host_outcome(h, h->serial));
     host_end_frames(h);
 }
+
+void host_check_regions_across_moves(host *h, ag_sprite *sprites, size_t count)
+{
+    host_frames(h, 1);
+    REQUIRE_EQUAL(host_check_regions(h, host_drawn(h)), count);
+    size_t kept = host_thin_out(h, sprites, count);
+    host_compact(h);
+    host_frames(h, 1);
+    REQUIRE(host_stats(h).sprites_moved > 0);
+    REQUIRE_EQUAL(host_check_regions(h, host_drawn(h)), kept);
+}
