@@ -12,7 +12,7 @@ sanitized = get_option('b_sanitize') != 'none'
 
 sync = get_option('sync')
 if sync == 'auto'
-  sync = host_machine.system() == 'linux' ? 'liburcu' : 'portable'
+  sync = host_machine.system() == 'linux' and not get_option('single_file') ? 'liburcu' : 'portable'
 endif
 
 add_project_arguments(
@@ -37,7 +37,10 @@ endif
 public_includes = include_directories('include')
 internal_includes = include_directories('include', 'src')
 
-threads_dep = dependency('threads')
+on_windows = host_machine.system() == 'windows'
+on_web = host_machine.system() == 'emscripten'
+# Emscripten has threads only if the compiler is given -pthread, which is for the user to choose.
+threads_dep = on_web ? declare_dependency() : dependency('threads')
 math_dep = cc.find_library('m', required: false)
 
 # A project that takes atlasgate as a subproject gets only the libraries, unless it asks for more.

@@ -47,6 +47,21 @@ without_aslr() {
     fi
 }
 
+# Debian's Emscripten does not look there for its own modules if node has come from elsewhere.
+export NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs
+
+# with_wine COMMAND...: keeps one wine server warm for the command, and ends it afterwards.
+with_wine() (
+    export WINEPREFIX=$root/build-sysroot/wine WINEDEBUG=-all LC_ALL=C.UTF-8
+    export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
+    mkdir -p "$WINEPREFIX"
+    trap 'wineserver --kill || true' EXIT
+    # Wine's own services would otherwise inherit a test's output, and keep it open.
+    wineserver --persistent=30 &>/dev/null || true
+    wineboot &>/dev/null
+    "$@"
+)
+
 passed=0
 failed=0
 

@@ -1,4 +1,4 @@
-core_deps = [threads_dep, math_dep]
+core_deps = on_windows ? [] : [threads_dep, math_dep]
 if sync == 'liburcu'
   core_deps += [dependency('liburcu-bp'), dependency('ck')]
 endif
@@ -11,6 +11,13 @@ foreach line : import('fs').read('sources.txt').split('\n')
   endif
 endforeach
 core_sources = sources_of['helpers'] + sources_of['core'] + sources_of[sync]
+if get_option('single_file')
+  core_sources = custom_target(
+    output: ['atlasgate.c', 'atlasgate.h'],
+    command: [find_program('../scripts/amalgamate'), '@OUTDIR@'],
+    build_always_stale: true,
+  )
+endif
 gpu_helper_sources = sources_of['helpers'] + sources_of['gpu']
 # Only the program reads traces, so this stays out of the core.
 trace_reader_sources = files(
@@ -28,28 +35,43 @@ has_elf = host_machine.system() not in ['windows', 'darwin', 'emscripten']
 elf_link_args = has_elf ? ['-Wl,-z,nodelete', '-Wl,--version-script=' + version_script] : []
 public_library = {
   'gnu_symbol_visibility': 'hidden',
+  'c_args': on_windows ? ['-DAG_BUILDING_DLL'] : [],
   'link_args': elf_link_args,
   'link_depends': version_script,
   'version': meson.project_version(),
   'install': true,
 }
 
-core = both_libraries(
-  'atlasgate',
-  core_sources,
-  include_directories: internal_includes,
-  dependencies: core_deps,
-  kwargs: public_library,
-)
+core_args = cc.get_define('AG_STANDARD_C') == '' ? [] : ['-pedantic-errors']
+core_library = public_library + {
+  'c_args': public_library['c_args'] + core_args,
+  'include_directories': internal_includes,
+  'dependencies': core_deps,
+}
+if on_windows or on_web
+  # The DLL's objects would have a program export their functions, and the web has no shared library.
+  static_core = static_library(
+    'atlasgate',
+    core_sources,
+    include_directories: internal_includes,
+    dependencies: core_deps,
+    install: true,
+  )
+  shared_core = on_web ? static_core : shared_library('atlasgate', core_sources, kwargs: core_library)
+else
+  core = both_libraries('atlasgate', core_sources, kwargs: core_library)
+  static_core = core.get_static_lib()
+  shared_core = core.get_shared_lib()
+endif
 
 # What a user of the shared library gets.
 atlasgate_dep = declare_dependency(
-  link_with: core.get_shared_lib(),
+  link_with: shared_core,
   include_directories: public_includes,
 )
 # For tests and benchmarks of the internals.
 internal_dep = declare_dependency(
-  link_with: core.get_static_lib(),
+  link_with: static_core,
   include_directories: internal_includes,
   dependencies: core_deps,
 )

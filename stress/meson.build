@@ -1,3 +1,7 @@
+if not has_threads
+  subdir_done()
+endif
+
 # Sanitizers cannot see into jemalloc's arena.
 with_jemalloc = jemalloc_companion_dep.found() and not sanitized
 

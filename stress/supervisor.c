@@ -38,12 +38,16 @@ static const char *lacking(subject *target, goal least)
 
 static size_t resident_bytes(void)
 {
+#if defined(__linux__)
     char line[128], *second;
     FILE *file = fopen("/proc/self/statm", "r");
     REQUIRE_THAT(file && fgets(line, sizeof line, file), "cannot read /proc/self/statm");
     fclose(file);
     strtoul(line, &second, 10);
     return strtoul(second, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE);
+#else
+    return 0; /* not measured */
+#endif
 }
 
 static void sample_memory(period *sums, const counting_allocator *allocator)

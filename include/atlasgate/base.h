@@ -16,8 +16,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* On Windows a program may define AG_DLL if it links the DLL, which saves a jump in each call. */
 #ifndef AG_API
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(AG_BUILDING_DLL)
+#define AG_API __declspec(dllexport)
+#elif defined(_WIN32) && defined(AG_DLL)
+#define AG_API __declspec(dllimport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define AG_API __attribute__((visibility("default")))
 #else
 #define AG_API

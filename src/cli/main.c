@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "cli/common/console.h"
 #include "cli/common/output.h"
+#include "cli/common/system.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,8 +47,7 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    /* Passing `ulimit -f` is then a failed write, which names its file, and not a crash. */
-    signal(SIGXFSZ, SIG_IGN);
+    prepare_process();
     int code = run(argc - 1, argv + 1);
     failure why;
     output standard = {.path = "standard output", .file = stdout};

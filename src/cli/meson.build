@@ -3,7 +3,9 @@ if not png_dep.found() or not json_dep.found()
   subdir_done()
 endif
 
-program_sources = trace_reader_sources + files(
+program_system_sources = files(on_windows ? 'common/system_windows.c' : 'common/system_posix.c')
+program_sources = trace_reader_sources + program_system_sources + files(
+  on_windows ? '../platform/windows.c' : '../platform/posix.c', # the clock, which the core hides
   'backend/backend.c',
   'backend/cpu.c',
   'backend/queued_cpu.c',
@@ -54,8 +56,18 @@ if jemalloc_companion_dep.found() and not sanitized
   program_args += '-DWITH_JEMALLOC'
 endif
 
+manifest = []
+if on_windows
+  manifest = import('windows').compile_resources(
+    'atlasgate.rc',
+    depend_files: 'atlasgate.manifest',
+    include_directories: include_directories('.'),
+  )
+endif
+
 # All but main(), so that tests can call the parts.
 program_parts_dep = declare_dependency(
+  sources: manifest,
   link_with: static_library(
     'program_parts',
     program_sources,

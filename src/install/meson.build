@@ -9,7 +9,7 @@ endforeach
 # Named as flags, not as Requires.private, which would put the dependencies' Cflags (ck's define
 # the processor) on every user's command line.
 static_link_flags = sync == 'liburcu' ? ['-lurcu-bp', '-lurcu-common', '-lck'] : []
-static_link_flags += host_machine.system() == 'windows' ? [] : ['-lm', '-pthread']
+static_link_flags += on_windows or on_web ? [] : ['-lm', '-pthread']
 pkgconfig.generate(
   name: 'atlasgate',
   description: 'A texture atlas that defragments itself while it is drawn from',
@@ -19,7 +19,7 @@ pkgconfig.generate(
 
 link_statically = get_option('default_library') == 'static'
 static_core_dep = declare_dependency(
-  link_with: core.get_static_lib(),
+  link_with: static_core,
   include_directories: public_includes,
 )
 meson.override_dependency('atlasgate', link_statically ? static_core_dep : atlasgate_dep)

@@ -14,7 +14,12 @@
 #define AG_NOINLINE __attribute__((noinline))
 #define AG_ALWAYS_INLINE __attribute__((always_inline)) inline
 /* The positions, from 1, of a function's format and of its first argument. */
+#if defined(__MINGW32__) && !defined(__clang__) /* where plain "printf" means Microsoft's old one  \
+                                                 */
+#define AG_PRINTF(position, first) __attribute__((format(gnu_printf, position, first)))
+#else
 #define AG_PRINTF(position, first) __attribute__((format(printf, position, first)))
+#endif
 #define AG_PREFETCH(address) __builtin_prefetch(address)
 #define AG_UNROLL_8 _Pragma("GCC unroll 8") /* before a loop */
 #else

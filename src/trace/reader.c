@@ -165,7 +165,6 @@ bool ag_trace_read(FILE *file, ag_trace *trace, ag_trace_error *error)
     trace->store = store;
     parser self = {.trace = trace, .error = error};
     bool ok = ag_lines_open(&self.lines, file, error) && read_lines(&self);
-    ag_lines_close(&self.lines);
     if (!ok)
         ag_trace_free(trace);
     return ok;

@@ -58,22 +58,43 @@ bool ag_lines_open(ag_lines *lines, FILE *file, ag_trace_error *error)
         return false;
     if (!fill_raw(lines, error))
         return false;
-    const char *encoding = wide_encoding((const unsigned char *)lines->raw, lines->raw_size);
-    if (encoding) {
-        lines->to_utf8 = iconv_open("UTF-8", encoding);
-        if ((intptr_t)lines->to_utf8 == -1) {
-            ag_trace_blame(error, 0, "this system cannot convert %s; save it as UTF-8", encoding);
-            return false;
-        }
-    }
-    lines->encoding = encoding;
+    lines->encoding = wide_encoding((const unsigned char *)lines->raw, lines->raw_size);
     return true;
 }
 
-void ag_lines_close(ag_lines *lines)
+static uint32_t unit_at(const ag_lines *lines, size_t at, size_t unit_bytes)
 {
-    if (lines->encoding)
-        iconv_close(lines->to_utf8);
+    bool big_endian = strchr(lines->encoding, 'B');
+    uint32_t unit = 0;
+    for (size_t byte = 0; byte < unit_bytes; byte++)
+        unit =
+            unit << 8 | (unsigned char)lines->raw[at + (big_endian ? byte : unit_bytes - 1 - byte)];
+    return unit;
+}
+
+/* Returns the bytes of the character at `at`, or 0 if it is bad or partial. */
+static size_t decode(const ag_lines *lines, size_t at, uint32_t *code)
+{
+    size_t unit_bytes = strstr(lines->encoding, "16") ? 2 : 4;
+    if (at + unit_bytes > lines->raw_size)
+        return 0;
+    *code = unit_at(lines, at, unit_bytes);
+    if (*code < 0xd800 || (*code > 0xdfff && *code <= 0x10ffff))
+        return unit_bytes;
+    if (unit_bytes == 4 || *code >= 0xdc00 || at + 4 > lines->raw_size)
+        return 0;
+    uint32_t low = unit_at(lines, at + 2, 2) - 0xdc00;
+    *code = 0x10000 + ((*code - 0xd800) << 10) + low;
+    return low < 0x400 ? 4 : 0;
+}
+
+static void append_utf8(ag_lines *lines, uint32_t code)
+{
+    static const uint8_t first_bits[] = {0, 0xc0, 0xe0, 0xf0};
+    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    lines->text[lines->text_size++] = (char)(first_bits[more] | code >> 6 * more);
+    while (more--)
+        lines->text[lines->text_size++] = (char)(0x80 | (code >> 6 * more & 0x3f));
 }
 
 static ag_lines_result fill_text(ag_lines *lines, ag_trace_error *error)
@@ -89,13 +110,15 @@ static ag_lines_result fill_text(ag_lines *lines, ag_trace_error *error)
         lines->raw_size = 0;
         return AG_LINES_GOT;
     }
-    /* iconv stops before a bad or partial character. That is an error only once it comes first,
-     * by when its line number is known. */
-    char *from = lines->raw, *to = lines->text;
-    size_t room = sizeof lines->text;
-    iconv(lines->to_utf8, &from, &lines->raw_size, &to, &room);
-    memmove(lines->raw, from, lines->raw_size);
-    lines->text_size = (size_t)(to - lines->text);
+    /* A bad or partial character is an error only once it comes first, by when its line number is
+     * known. */
+    size_t used = 0;
+    uint32_t code;
+    lines->text_size = 0;
+    for (size_t size; (size = decode(lines, used, &code)); used += size)
+        append_utf8(lines, code);
+    lines->raw_size -= used;
+    memmove(lines->raw, lines->raw + used, lines->raw_size);
     if (lines->text_size > 0)
         return AG_LINES_GOT;
     ag_trace_blame(error, lines->number, "this is not valid %s text", lines->encoding);

@@ -5,14 +5,11 @@
 #include "platform/compiler.h"
 #include "trace/reader.h"
 
-#include <iconv.h>
-
 #define AG_LINES_CHUNK 4096u
 
 typedef struct ag_lines {
     FILE *file;
     const char *encoding; /* NULL if bytes are taken as they are */
-    iconv_t to_utf8;      /* only with an encoding */
     size_t file_bytes;    /* read so far */
     char raw[AG_LINES_CHUNK];
     size_t raw_size;
@@ -25,9 +22,8 @@ typedef struct ag_lines {
 
 typedef enum ag_lines_result { AG_LINES_GOT, AG_LINES_END, AG_LINES_FAILED } ag_lines_result;
 
-/* `lines` starts zeroed. Close it whatever the result. */
+/* `lines` starts zeroed. */
 bool ag_lines_open(ag_lines *lines, FILE *file, ag_trace_error *error);
-void ag_lines_close(ag_lines *lines);
 ag_lines_result ag_lines_next(ag_lines *lines, ag_trace_error *error);
 
 /* Splits `line` in place at white space, and returns how many words it wrote. */

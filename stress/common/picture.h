@@ -11,13 +11,13 @@ enum { SETS = 256, MOST_MEMBERS = 3, MOST_LEVELS = 3 };
 /* A set is up to three sprites of one producer, which only ever change as a group. */
 typedef struct picture {
     uint32_t version : 31; /* only rises, unless the picture is keyed */
-    bool wraps : 1;
+    uint32_t wraps : 1;
     uint32_t set : 8;
     uint32_t width : 8, height : 8;
     uint32_t member : 2, members : 2;
-    bool keyed : 1, evictable : 1;
-    bool clear_gutter : 1;
-    bool flat : 1; /* one colour, so that generated mips are known too */
+    uint32_t keyed : 1, evictable : 1;
+    uint32_t clear_gutter : 1;
+    uint32_t flat : 1; /* one colour, so that generated mips are known too */
 } picture;
 
 uint64_t picture_bits(picture image);

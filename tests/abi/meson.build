@@ -8,19 +8,21 @@ foreach name : ['version', 'growable']
   test(name, program, suite: 'abi')
 endforeach
 
-test(
-  'loading',
-  executable(
-    'test_loading',
-    'test_loading.c',
-    include_directories: public_includes,
-    dependencies: [cmocka_dep, threads_dep, dl_dep],
-  ),
-  args: core.get_shared_lib(),
-  # LeakSanitizer can misjudge the thread-local storage of a loaded library, and crash scanning it.
-  env: {'ASAN_OPTIONS': 'intercept_tls_get_addr=0'},
-  suite: 'abi',
-)
+if not on_web
+  test(
+    'loading',
+    executable(
+      'test_loading',
+      'test_loading.c',
+      include_directories: public_includes,
+      dependencies: [cmocka_dep, threads_dep, dl_dep],
+    ),
+    args: shared_core,
+    # LeakSanitizer can misjudge the thread-local storage of a loaded library, and crash scanning it.
+    env: {'ASAN_OPTIONS': 'intercept_tls_get_addr=0'},
+    suite: 'abi',
+  )
+endif
 
 # Compiling it is the check.
 if cc.sizeof('void *') == 8

@@ -2,14 +2,29 @@
 #include "atlasgate/atlas.h"
 #include "atlasgate/cpu.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 
 #include <cmocka.h>
 
-#define CALL(library, function) ((__typeof__(function) *)dlsym(library, #function))
+#if defined(_WIN32)
+#include <windows.h>
+#define LOAD(path) LoadLibraryA(path)
+#define IS_LOADED(path) (GetModuleHandleA(path) != NULL)
+#define FIND(library, name) (void (*)(void)) GetProcAddress(library, name)
+#define UNLOAD(library) FreeLibrary(library)
+#define WHY_NOT_LOADED() "LoadLibrary() failed"
+#else
+#include <dlfcn.h>
+#define LOAD(path) dlopen(path, RTLD_NOW | RTLD_LOCAL)
+#define IS_LOADED(path) (dlopen(path, RTLD_NOW | RTLD_NOLOAD) != NULL)
+#define FIND(library, name) dlsym(library, name)
+#define UNLOAD(library) (dlclose(library) == 0)
+#define WHY_NOT_LOADED() dlerror()
+#endif
+
+#define CALL(library, function) ((__typeof__(function) *)FIND(library, #function))
 
 static const char *library_path;
 
@@ -22,9 +37,9 @@ typedef struct session {
 
 static session load_and_add(void)
 {
-    session s = {.library = dlopen(library_path, RTLD_NOW | RTLD_LOCAL)};
+    session s = {.library = LOAD(library_path)};
     if (!s.library)
-        fail_msg("%s", dlerror());
+        fail_msg("%s", WHY_NOT_LOADED());
     assert_int_equal(CALL(s.library, ag_cpu_create)(NULL, &s.cpu), AG_OK);
     ag_atlas_desc desc = {.struct_size = sizeof desc,
                           .backend = CALL(s.library, ag_cpu_backend)(s.cpu),
@@ -40,7 +55,7 @@ static void destroy_and_unload(const session *s)
 {
     assert_int_equal(CALL(s->library, ag_atlas_destroy)(s->atlas), AG_OK);
     assert_int_equal(CALL(s->library, ag_cpu_destroy)(s->cpu), AG_OK);
-    assert_int_equal(dlclose(s->library), 0);
+    assert_true(UNLOAD(s->library));
 }
 
 static ag_status look_up(const session *s, ag_sprite sprite)
@@ -68,11 +83,11 @@ static void *read_and_outlive_the_library(void *argument)
     return NULL;
 }
 
-/* Such a thread runs liburcu's destructor as it exits. */
+/* Such a thread runs the library's destructor as it exits. */
 static void thread_from_before_dlopen_reads_and_exits_after_dlclose(void **state)
 {
     (void)state;
-    assert_null(dlopen(library_path, RTLD_NOW | RTLD_NOLOAD));
+    assert_false(IS_LOADED(library_path));
     late_reader reader = {.status = AG_PENDING};
     pthread_barrier_init(&reader.meeting, NULL, 2);
     pthread_t thread;

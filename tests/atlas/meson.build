@@ -31,8 +31,7 @@ topics = [
 if not get_option('b_sanitize').contains('thread')
   topics += 'failures_in_bulk'
 endif
-# Neither the sanitizers nor qemu-user support a child of a program that has threads.
-if not sanitized and not meson.is_cross_build()
+if can_fork
   topics += ['crashes', 'fork']
 endif
 
@@ -44,7 +43,7 @@ program = executable(
   'test_atlas',
   sources,
   dependencies: [testing_dep, internal_dep],
-  link_args: '-Wl,--wrap=pthread_create',
+  link_args: on_windows ? '-Wl,--wrap=__imp__beginthreadex' : '-Wl,--wrap=pthread_create',
 )
 foreach topic : topics
   test(topic, program, args: topic, suite: 'atlas', timeout: 300)

@@ -6,6 +6,8 @@
 
 enum { SIDE = 30, QUIET_US = 300000 };
 
+/* Emscripten has no clock for the time that a thread has used. */
+#if !defined(__EMSCRIPTEN__)
 /* A thread that sleeps for good passes as soon as it has settled, however slow the machine. One
  * that wakes within every QUIET_US never does. */
 static bool threads_fall_asleep(void)
@@ -60,6 +62,7 @@ TEST(idle_check_sees_the_time_of_an_owner_that_spins)
     }
     REQUIRE_OK(ag_threads_destroy(threads));
 }
+#endif
 
 /* A concurrent back end whose first upload stalls, on a worker, until the test lets it go on. */
 typedef struct slow_backend {

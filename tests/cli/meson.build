@@ -5,7 +5,7 @@ endif
 root = meson.project_source_root()
 topics = ['demo', 'frames_in_flight', 'layout_log', 'pixel_check', 'png', 'replay', 'trace_reader', 'usage']
 # A sanitizer reserves terabytes of addresses, so it cannot start under a limit.
-if not sanitized
+if not sanitized and not on_windows
   topics += 'memory'
 endif
 

@@ -1,23 +1,28 @@
 #include "program.h"
+#include "cli/common/system.h"
+#include "platform/clock.h"
 
 #include <ftw.h>
-#include <sys/wait.h>
 #include <unistd.h>
+#if HAS_PROCESSES
+#include <sys/wait.h>
+#endif
 
 char *enter_scratch(void)
 {
     REQUIRE_THAT(getenv("ATLASGATE"), "set ATLASGATE to the full path of the program");
-    const char *parent = getenv("TMPDIR");
+    const char *parent = getenv(AG_WINDOWS ? "TEMP" : "TMPDIR");
     char *folder;
-    REQUIRE(asprintf(&folder, "%s/atlasgate-test-XXXXXX", parent ? parent : "/tmp") >= 0);
-    REQUIRE(mkdtemp(folder) && chdir(folder) == 0);
+    REQUIRE(asprintf(&folder, "%s/atlasgate-test-%d-%llx", parent ? parent : "/tmp", (int)getpid(),
+                     (unsigned long long)ag_now()) >= 0);
+    REQUIRE(kind_of_path(folder) == PATH_MISSING && ensure_folder(folder) && chdir(folder) == 0);
     return folder;
 }
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
 {
     (void)info, (void)kind, (void)place;
-    return remove(path);
+    return kind_of_path(path) == PATH_FOLDER ? rmdir(path) : unlink(path);
 }
 
 void leave_scratch(char *folder)
@@ -39,17 +44,20 @@ void write_text(const char *path, const char *text)
     REQUIRE(fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
-char *read_text(const char *path)
+char *take_text(FILE *file)
 {
-    FILE *file = open_file(path, "rb");
-    char *text = NULL;
-    size_t capacity = 0;
-    if (getdelim(&text, &capacity, '\0', file) < 0) {
-        free(text);
-        text = strdup("");
-    }
+    REQUIRE(fseek(file, 0, SEEK_END) == 0);
+    size_t size = (size_t)ftell(file);
+    char *text = must_allocate(size + 1, 1);
+    rewind(file);
+    REQUIRE_EQUAL(fread(text, 1, size, file), size);
     fclose(file);
     return text;
+}
+
+char *read_text(const char *path)
+{
+    return take_text(open_file(path, "rb"));
 }
 
 void assert_file_holds(const char *path, const char *text)
@@ -66,8 +74,9 @@ void assert_contains(const char *text, const char *part)
 
 bool read_trace_bytes(const void *bytes, size_t size, ag_trace *trace, ag_trace_error *error)
 {
-    FILE *file = fmemopen((void *)bytes, size, "rb");
-    assert_non_null(file);
+    FILE *file = open_temporary();
+    REQUIRE(file && fwrite(bytes, 1, size, file) == size);
+    rewind(file);
     bool ok = ag_trace_read(file, trace, error);
     fclose(file);
     return ok;
@@ -75,7 +84,7 @@ bool read_trace_bytes(const void *bytes, size_t size, ag_trace *trace, ag_trace_
 
 void write_churn_trace(const char *path)
 {
-    FILE *file = open_file(path, "w");
+    FILE *file = open_file(path, "wb");
     fprintf(file, "page %d %d\n", CHURN_PAGE, CHURN_PAGE);
     bool live[CHURN_IDS] = {false};
     rng random = {7};
@@ -107,10 +116,18 @@ static void take_output(const char *path, char *text, size_t size)
 static outcome run_after(const char *preamble, const char *arguments)
 {
     char command[1024];
+#if AG_WINDOWS
+    snprintf(command, sizeof command, "%s\"\"%%ATLASGATE%%\" %s >.out 2>.err %s\"", preamble,
+             strstr(arguments, " <") ? "" : "<NUL", arguments);
+    for (char *quote; (quote = strchr(command, '\''));)
+        *quote = '"';
+    outcome result = {system(command), "", ""};
+#else
     snprintf(command, sizeof command, "%s exec \"$ATLASGATE\" </dev/null >.out 2>.err %s", preamble,
              arguments);
     int status = system(command);
     outcome result = {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), "", ""};
+#endif
     take_output(".out", result.out, sizeof result.out);
     take_output(".err", result.err, sizeof result.err);
     return result;

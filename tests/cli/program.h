@@ -11,9 +11,19 @@
 char *enter_scratch(void);
 void leave_scratch(char *folder);
 
+/* How the C library words these. Windows also has no /dev/full, and links are a privilege there. */
+#if AG_WINDOWS
+#define NOT_A_FOLDER "No such file"
+#define IS_A_FOLDER "Permission denied"
+#else
+#define NOT_A_FOLDER "Not a directory"
+#define IS_A_FOLDER "Is a directory"
+#endif
+
 FILE *open_file(const char *path, const char *mode);
 void write_text(const char *path, const char *text);
-/* Free it with free(). */
+/* Free each with free(). The first closes the file. */
+char *take_text(FILE *file);
 char *read_text(const char *path);
 void assert_file_holds(const char *path, const char *text);
 void assert_contains(const char *text, const char *part);

@@ -1,5 +1,6 @@
 #include "program.h"
 
+#include "cli/common/system.h"
 #include "cli/demo/latency.h"
 #include "cli/demo/png_file.h"
 #include "png_samples.h"
@@ -26,7 +27,7 @@ static unsigned pages_pictured(const char *path, uint32_t page_side)
 
 static void make_icon_folder(void)
 {
-    assert_int_equal(mkdir("icons", 0777), 0);
+    assert_true(ensure_folder("icons"));
     write_png_sample("icons/a.png", &(png_sample){9, 14, PNG_COLOR_TYPE_RGB, 8, false, false});
 }
 
@@ -50,27 +51,38 @@ SCRATCH_TEST(the_demo_compacts_with_no_wrong_pixels_and_pictures_it)
 SCRATCH_TEST(files_that_cannot_be_used_are_named_and_skipped)
 {
     make_icon_folder();
-    assert_int_equal(mkdir("icons/folder.png", 0777), 0);
+    assert_true(ensure_folder("icons/folder.png"));
     png_sample sample = {20, 5, PNG_COLOR_TYPE_PALETTE, 4, true, true};
     write_png_sample("icons/folder.png/é b.PNG", &sample);
     sample.width = MAX_IMAGE_SIDE + 1;
     write_png_sample("icons/wide.png", &sample);
     write_text("icons/text.png", "not a picture");
     write_text("icons/index.theme", "not looked at");
-    assert_int_equal(symlink("a.png", "icons/link.png") | symlink("gone", "icons/dangling.png") |
-                         symlink(".", "icons/loop") | mkfifo("icons/pipe.png", 0666),
-                     0);
 
     outcome result = run("demo --images icons --seconds 0.01 --readers 1");
     assert_int_equal(result.exit_code, 0);
-    assert_contains(result.out, "3 loaded, 4 skipped");
+    assert_contains(result.out, "2 loaded, 2 skipped");
     assert_string_equal(result.err,
-                        "atlasgate: skipped icons/dangling.png: No such file or directory\n"
-                        "atlasgate: skipped icons/pipe.png: not a regular file\n"
                         "atlasgate: skipped icons/text.png: not a PNG file\n"
                         "atlasgate: skipped icons/wide.png: too large: 4097x5 is over the limit of "
                         "4096x4096\n");
 }
+
+#if !AG_WINDOWS
+SCRATCH_TEST(a_link_is_followed_only_to_a_regular_file)
+{
+    make_icon_folder();
+    assert_int_equal(symlink("a.png", "icons/link.png") | symlink("gone", "icons/dangling.png") |
+                         symlink(".", "icons/loop") | mkfifo("icons/pipe.png", 0666),
+                     0);
+    outcome result = run("demo --images icons/ --seconds 0.01 --readers 1");
+    assert_int_equal(result.exit_code, 0);
+    assert_contains(result.out, "2 loaded, 2 skipped");
+    assert_string_equal(result.err,
+                        "atlasgate: skipped icons/dangling.png: No such file or directory\n"
+                        "atlasgate: skipped icons/pipe.png: not a regular file\n");
+}
+#endif
 
 SCRATCH_TEST(a_folder_without_images_is_an_error)
 {
@@ -82,10 +94,12 @@ SCRATCH_TEST(pictures_that_cannot_be_written_are_an_error)
 {
     make_icon_folder();
     write_text("file", "");
-    assert_refused("demo --images icons --out file", "cannot write file/before.png: Not a dir");
+    assert_refused("demo --images icons --out file", "cannot write file/before.png: " NOT_A_FOLDER);
     assert_refused("demo --images icons --out file/out", "cannot create the folder file/out");
+#if !AG_WINDOWS
     assert_int_equal(symlink("/dev/full", "after.png"), 0);
     assert_refused("demo --images icons --seconds 0.01 --out .", "after.png: No space left");
+#endif
 }
 
 TEST(percentiles_are_within_two_percent)

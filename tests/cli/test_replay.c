@@ -87,8 +87,10 @@ SCRATCH_TEST(bad_input_exits_2_and_names_the_cause)
     assert_refused("replay bad", "atlasgate: bad:3: the height is 'x'");
     assert_refused("replay -", "standard input: the trace is empty");
     assert_refused("replay missing", "cannot open missing: No such file");
-    assert_refused("replay .", "Is a directory");
+    assert_refused("replay .", IS_A_FOLDER);
+#if !AG_WINDOWS
     assert_refused("replay /dev/zero", "not text");
+#endif
     assert_refused("replay huge", "huge: larger than the limit of 1 GiB");
     assert_refused("replay pageless", "no page size");
     assert_refused("replay good --gutter 4", "leaves no room on a page of 8x8");
@@ -103,20 +105,26 @@ SCRATCH_TEST(an_output_that_cannot_be_written_is_an_error)
 {
     write_text("short", WHOLE_PAGES);
     write_churn_trace("long");
+#if !AG_WINDOWS
     assert_refused("replay short --log /dev/full", "cannot write /dev/full: No space left");
     assert_refused("replay long --log /dev/full", "cannot write /dev/full: No space left");
     assert_refused("replay long --report /dev/full", "cannot write /dev/full: No space left");
+#endif
     assert_refused("replay short --log nowhere/log", "cannot write nowhere/log: No such file");
-    assert_refused("replay short --report .", "Is a directory");
+    assert_refused("replay short --report .", IS_A_FOLDER);
 }
 
 SCRATCH_TEST(a_refused_run_leaves_files_as_they_were)
 {
     write_text("t", WHOLE_PAGES);
     write_text("old", "precious");
+#if !AG_WINDOWS
     assert_int_equal(symlink("t", "link"), 0);
     assert_refused("replay t --log link", "will not write over the trace");
-    assert_refused("replay - --report t <t", "will not write over the trace");
+#endif
+    assert_refused("replay t --log ./t", "will not write over the trace");
+    assert_refused("replay - --report t <t",
+                   AG_WINDOWS ? "cannot write t" : "will not write over the trace");
     assert_refused("replay t --log old --report ./old", "the same file");
     assert_refused("replay t --log old --report new --backend metal", "metal");
     assert_file_holds("t", WHOLE_PAGES);
@@ -124,19 +132,28 @@ SCRATCH_TEST(a_refused_run_leaves_files_as_they_were)
     assert_int_not_equal(access("new", F_OK), 0);
 }
 
+#if !AG_WINDOWS
 SCRATCH_TEST(a_log_on_standard_output_comes_before_the_summary)
 {
     write_text("t", "page 8 8\nadd a 8 8\n");
     outcome result = run_ok("replay t --log /dev/stdout --json");
     assert_contains(result.out, "open 1\nplace a 1 0 0\nframe\n{\"frames\": 1,");
 }
+#endif
 
 SCRATCH_TEST(the_report_keeps_ids_and_file_names_as_text)
 {
-    write_text("<b>&.trace", "page 8 8\nadd </title><script>\"é 8 8\n");
-    run_ok("replay '<b>&.trace' --report r.html");
+#if AG_WINDOWS /* which allows no < in a name */
+#define FILE_NAME "b& é"
+#define AS_HTML "b&#38; é"
+#else
+#define FILE_NAME "<b>& é"
+#define AS_HTML "&#60;b&#62;&#38; é"
+#endif
+    write_text(FILE_NAME, "page 8 8\nadd </title><script>\"é 8 8\n");
+    run_ok("replay '" FILE_NAME "' --report r.html");
     char *html = read_text("r.html");
-    assert_contains(html, "<h1>Replay of &#60;b&#62;&#38;.trace</h1>");
+    assert_contains(html, "<h1>Replay of " AS_HTML "</h1>");
     assert_contains(html, "<title>&#60;/title&#62;&#60;script&#62;&#34;é (8&times;8)</title>");
     assert_null(strstr(html, "<script"));
     assert_null(strstr(html, "<b>"));

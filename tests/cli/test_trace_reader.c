@@ -1,6 +1,8 @@
 #include "program.h"
 
-#include <iconv.h>
+#include "cli/common/system.h"
+
+#include <uchar.h>
 
 #define PLAIN "page 64 32\nadd héros 8 9\nadd 火🔥 1 0\nframe\nremove héros\nadd héros 2 3\nframe\n"
 
@@ -11,9 +13,7 @@ static char *understood(const void *bytes, size_t size)
     ag_trace_error error;
     if (!read_trace_bytes(bytes, size, &trace, &error))
         fail_msg("line %u: %s", error.line, error.cause);
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
+    FILE *out = open_temporary();
     fprintf(out, "page %u %u\n", trace.page_width, trace.page_height);
     for (const ag_trace_op *op = trace.ops; op < trace.ops + trace.op_count; op++) {
         if (op->verb == AG_TRACE_FRAME)
@@ -24,9 +24,8 @@ static char *understood(const void *bytes, size_t size)
             fprintf(out, "add %s %u %u\n", ag_trace_name(&trace, op->sprite),
                     trace.sprites[op->sprite].width, trace.sprites[op->sprite].height);
     }
-    fclose(out);
     ag_trace_free(&trace);
-    return text;
+    return take_text(out);
 }
 
 static void assert_reads_as(const void *bytes, size_t size, const char *plain)
@@ -61,39 +60,50 @@ TEST(spelling_and_spacing_do_not_matter)
         assert_reads_as(variants[i], strlen(variants[i]), PLAIN);
 }
 
-static void assert_encoded_reads_the_same(const char *encoding, const char *text, const char *plain)
+/* The compiler has made the units. This only puts their bytes in order. */
+static void assert_units_read_as(const void *units, size_t count, size_t unit_bytes,
+                                 const char *plain)
 {
-    size_t left = strlen(text), capacity = 4 * left, room = capacity;
-    char *encoded = malloc(capacity), *from = (char *)text, *to = encoded;
-    iconv_t converter = iconv_open(encoding, "UTF-8");
-    assert_int_equal(iconv(converter, &from, &left, &to, &room), 0);
-    iconv_close(converter);
-    assert_reads_as(encoded, capacity - room, plain);
-    free(encoded);
+    unsigned char *bytes = must_allocate(count, unit_bytes);
+    for (int big_endian = 0; big_endian < 2; big_endian++) {
+        for (size_t at = 0; at < count * unit_bytes; at++) {
+            uint32_t unit = unit_bytes == 2 ? ((const char16_t *)units)[at / 2]
+                                            : ((const char32_t *)units)[at / 4];
+            bytes[at] = (unsigned char)(unit >> 8 * ((big_endian ? ~at : at) % unit_bytes));
+        }
+        assert_reads_as(bytes, count * unit_bytes, plain);
+    }
+    free(bytes);
 }
+
+#define ASSERT_READS_AS_PLAIN(literal)                                                             \
+    assert_units_read_as(literal, COUNT_OF(literal) - 1, sizeof *(literal), PLAIN)
 
 TEST(utf16_and_utf32_read_as_utf8_does)
 {
-    assert_encoded_reads_the_same("UTF-16LE", "\ufeff" PLAIN, PLAIN);
-    assert_encoded_reads_the_same("UTF-16BE", "\ufeff" PLAIN, PLAIN);
-    assert_encoded_reads_the_same("UTF-16LE", PLAIN, PLAIN);
-    assert_encoded_reads_the_same("UTF-16BE", PLAIN, PLAIN);
-    assert_encoded_reads_the_same("UTF-32LE", "\ufeff" PLAIN, PLAIN);
-    assert_encoded_reads_the_same("UTF-32BE", "\ufeff" PLAIN, PLAIN);
+    ASSERT_READS_AS_PLAIN(u"\ufeff" PLAIN);
+    ASSERT_READS_AS_PLAIN(u"" PLAIN);
+    ASSERT_READS_AS_PLAIN(U"\ufeff" PLAIN);
 }
 
 TEST(characters_split_between_reads_survive)
 {
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    fputs("page 8 8\n", out);
-    for (int i = 0; i < 3000; i++)
-        fprintf(out, "add 🔥🔥🔥🔥%d 1 1\n", i);
+    /* An odd number of units, so that reads end everywhere in a line. */
+    static const char16_t line[] = u"add 🔥🔥🔥 1 1\nremove 🔥🔥🔥\n";
+    enum { UNITS = COUNT_OF(line) - 1, LINES = 3000 };
+    _Static_assert(UNITS % 2, "odd");
+    char16_t *units = must_allocate(LINES, sizeof line);
+    FILE *out = open_temporary();
+    fputs("page 0 0\n", out);
+    for (size_t at = 0; at < LINES; at++) {
+        memcpy(units + at * UNITS, line, sizeof line);
+        fputs("add 🔥🔥🔥 1 1\nremove 🔥🔥🔥\n", out);
+    }
     fputs("frame\n", out);
-    fclose(out);
-    assert_encoded_reads_the_same("UTF-16LE", text, text);
+    char *text = take_text(out);
+    assert_units_read_as(units, (size_t)LINES * UNITS, sizeof *units, text);
     free(text);
+    free(units);
 }
 
 TEST(ids_are_any_bytes_and_keep_their_case)
@@ -141,6 +151,9 @@ TEST(what_is_not_text_is_refused)
     assert_mistake("frame\nfr\0me", 11, 2, "not text");
     assert_mistake("\xff\xfe#\0\n\0\x00\xd8#\0", 10, 2, "not valid UTF-16LE");
     assert_mistake("\xfe\xff\0#\0", 5, 1, "not valid UTF-16BE");
+    assert_mistake("\xff\xfe\x00\xdc\x00\xdc", 6, 1, "not valid UTF-16LE");
+    assert_mistake("\0\0\xfe\xff\0\x11\0\0", 8, 1, "not valid UTF-32BE");
+    assert_mistake("\0\0\xfe\xff\0\0\xd8\0\0\0\xdc\0", 12, 1, "not valid UTF-32BE");
 }
 
 TEST(a_line_may_reach_the_limit_but_not_pass_it)

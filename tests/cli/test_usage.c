@@ -68,10 +68,12 @@ SCRATCH_TEST(bad_usage_exits_2_and_names_the_cause)
         assert_refused(cases[i][0], cases[i][1]);
 }
 
+#if !AG_WINDOWS
 SCRATCH_TEST(a_full_standard_output_is_an_error)
 {
     assert_refused("--version >/dev/full", "cannot write standard output: No space left");
 }
+#endif
 
 SCRATCH_TEST(control_characters_do_not_reach_the_terminal)
 {

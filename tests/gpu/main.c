@@ -1,8 +1,10 @@
 /* Usage: conformance cpu|mock|vulkan|gl|gles [PATTERN] */
 #include "game.h"
 
+#if defined(__GLIBC__)
 #include <dlfcn.h>
 #include <link.h>
+#endif
 
 const test_device *tested;
 device_options setup;
@@ -16,10 +18,12 @@ static size_t run(const char *topic, const char *except)
 /* Once a driver is unloaded, what its globals pointed to would look like a leak. */
 static void keep_drivers_loaded(void)
 {
+#if defined(__GLIBC__)
     struct link_map *library;
     EXPECT(dlinfo(dlopen(NULL, RTLD_LAZY), RTLD_DI_LINKMAP, &library) == 0);
     for (; library; library = library->l_next)
         (void)dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+#endif
 }
 
 static size_t run_each_setup(void)

@@ -9,7 +9,7 @@ if vulkan_renderer_dep.found()
   device_args += '-DWITH_VULKAN'
 endif
 if gl_renderer_dep.found() and egl_headers.found()
-  device_sources += files('../../src/cli/gpu/egl_context.c', '../../src/cli/common/failure.c')
+  device_sources += files('../../src/cli/gpu/egl_context.c', '../../src/cli/common/failure.c', '../../src/cli/common/system_posix.c')
   device_sources += files('gl_device.c')
   conformance_sources += files('test_gl.c')
   device_deps += [gl_renderer_dep, egl_headers]

@@ -92,7 +92,7 @@ static VkBool32 VKAPI_CALL complain(VkDebugUtilsMessageSeverityFlagBitsEXT sever
     (void)severity, (void)type, (void)user;
     if (!vk.expects_complaints)
         fprintf(stderr, "Vulkan validation: %s\n", data->pMessage);
-    else if (!strstr(data->pMessage, "SYNC-HAZARD"))
+    else if (!data->pMessageIdName || !strstr(data->pMessageIdName, "SYNC-HAZARD"))
         return VK_FALSE;
     self.complaints++;
     return VK_FALSE;
@@ -118,6 +118,8 @@ static const char *start(bool validate)
            "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:"
            "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT",
            true);
+    /* Newer layers see what a shader reads only with this. */
+    setenv("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "true", true);
     VkInstanceCreateInfo info = {
         .enabledLayerCount = validate,
         .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},

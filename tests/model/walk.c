@@ -57,10 +57,9 @@ bool run_walks(walk_series *series, uint64_t usual_count)
     first = first ? first : 1;
     print_message("seeds %" PRIu64 " to %" PRIu64 "\n", first, first + count - 1);
 
-    struct sigaction action = {.sa_handler = name_seed_and_die};
-    sigaction(SIGABRT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGSEGV, &action, NULL);
+    signal(SIGABRT, name_seed_and_die);
+    signal(SIGTERM, name_seed_and_die);
+    signal(SIGSEGV, name_seed_and_die);
     if (!end_failed_test)
         end_failed_test = on_broken_requirement;
     on_broken_requirement = name_seed_and_fail;

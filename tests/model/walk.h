@@ -4,6 +4,7 @@
 #ifndef AG_TESTS_MODEL_WALK_H
 #define AG_TESTS_MODEL_WALK_H
 
+#include "platform/compiler.h"
 #include "support/scene.h"
 #include "support/testing.h"
 
@@ -34,7 +35,8 @@ bool run_walks(walk_series *series, uint64_t usual_count);
 void require_all_met(const walk_series *series, status_set statuses);
 
 /* Prints a line, if a single seed was asked for. */
-__attribute__((format(printf, 1, 2))) void narrate(const char *format, ...);
+AG_PRINTF(1, 2)
+void narrate(const char *format, ...);
 
 /* Before the walk's first allocation. */
 void watch_allocator(walk_series *series, counting_allocator *allocator);

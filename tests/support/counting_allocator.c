@@ -1,5 +1,6 @@
 #include "support/counting_allocator.h"
 
+#include "platform/memory.h"
 #include "support/rng.h"
 
 #include <stdio.h>
@@ -42,10 +43,9 @@ static bool refuses(counting_allocator *allocator)
 
 static void *take_from(const ag_allocator *source, size_t size)
 {
-    void *start;
     if (source)
         return source->allocate(source->user, size, MAX_ALIGNMENT);
-    return posix_memalign(&start, MAX_ALIGNMENT, size) ? NULL : start;
+    return ag_system_allocate(size, MAX_ALIGNMENT);
 }
 
 static void *allocate(void *user, size_t size, size_t alignment)
@@ -88,7 +88,7 @@ static void release(void *user, void *memory, size_t size)
     if (allocator->source)
         allocator->source->release(allocator->source->user, start, before.offset + before.size);
     else
-        free(start);
+        ag_system_free(start);
 }
 
 void counting_allocator_init(counting_allocator *allocator)

@@ -4,6 +4,7 @@ support_includes = [include_directories('..'), internal_includes]
 test_support_dep = declare_dependency(
   link_with: static_library(
     'test_support',
+    '../../src/platform/memory.c', # which the shared core hides
     'counting_allocator.c',
     'feature_table.c',
     'forgery.c',
@@ -32,14 +33,17 @@ test_support_dep = declare_dependency(
 if cmocka_dep.found()
   # The same with cmocka, TEST() and a main().
   slow_build = get_option('b_sanitize').contains('thread') or meson.is_cross_build()
+  has_threads = not on_web or cc.get_define('__EMSCRIPTEN_PTHREADS__') != ''
   testing_dep = declare_dependency(
     link_with: static_library(
       'test_runner',
       'main.c',
       'runner.c',
+      has_threads ? [] : 'no_threads.c',
       implicit_include_directories: false,
       dependencies: [test_support_dep, cmocka_dep],
     ),
+    link_args: has_threads ? [] : '-Wl,--wrap=pthread_create',
     compile_args: slow_build ? '-DSLOWDOWN=11' : [],
     dependencies: [test_support_dep, cmocka_dep],
   )

@@ -2,6 +2,7 @@
 #ifndef AG_TESTS_SUPPORT_MOCK_INTERNAL_H
 #define AG_TESTS_SUPPORT_MOCK_INTERNAL_H
 
+#include "platform/compiler.h"
 #include "support/mock_gpu.h"
 
 #include <pthread.h>
@@ -63,7 +64,8 @@ void mock_end_page_op(mock_gpu *mock, const mock_job *job, ag_report report);
 void mock_free_textures(mock_gpu *mock);
 
 /* mock_hazards.c */
-__attribute__((format(printf, 2, 3))) void mock_hazard(mock_gpu *mock, const char *format, ...);
+AG_PRINTF(2, 3)
+void mock_hazard(mock_gpu *mock, const char *format, ...);
 /* Checks a job that is not in the list yet. False if it is malformed. */
 bool mock_check_job(mock_gpu *mock, const mock_job *job);
 void mock_check_frame(mock_gpu *mock, const mock_frame *frame);

@@ -4,7 +4,9 @@
 #define AG_TESTS_SUPPORT_REQUIRE_H
 
 #include "atlasgate/base.h"
+#include "platform/compiler.h"
 #include "support/must_allocate.h"
+#include "support/system.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -27,8 +29,8 @@ typedef uint64_t status_set;
 /* Hears of a broken requirement. If it is NULL or returns, the program says why and aborts. */
 extern void (*on_broken_requirement)(const char *message, const char *file, int line);
 
-__attribute__((format(printf, 3, 4))) _Noreturn void requirement_broken(const char *file, int line,
-                                                                        const char *format, ...);
+AG_PRINTF(3, 4)
+_Noreturn void requirement_broken(const char *file, int line, const char *format, ...);
 void require_equal(uint64_t got, uint64_t wanted, const char *what, const char *file, int line);
 ag_status require_one_of(ag_status got, status_set wanted, const char *what, const char *file,
                          int line);

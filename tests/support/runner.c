@@ -1,8 +1,6 @@
 /* Hands cmocka the tests that were registered, file by file. */
 #include "support/testing.h"
 
-#include <fnmatch.h>
-
 enum { MOST_TESTS = 1024 };
 
 static struct registered {
@@ -16,7 +14,9 @@ static _Thread_local bool runs_tests;
 void register_test(const char *file, const char *name, void (*run)(void))
 {
     struct registered *test = &tests[test_count++];
-    REQUIRE(test_count < MOST_TESTS && sscanf(basename(file), "test_%63[^.]", test->topic) == 1);
+    const char *slash = strrchr(file, '/');
+    REQUIRE(test_count < MOST_TESTS);
+    REQUIRE(sscanf(slash ? slash + 1 : file, "test_%63[^.]", test->topic) == 1);
     test->name = name;
     test->run = run;
 }
@@ -33,9 +33,17 @@ static void run_registered(void **state)
     ((const struct registered *)*state)->run();
 }
 
+/* A star in the pattern stands for any text. */
+static bool fits(const char *pattern, const char *text) /* NOLINT(misc-no-recursion) */
+{
+    if (*pattern == '*')
+        return fits(pattern + 1, text) || (*text && fits(pattern, text + 1));
+    return *pattern == *text && (!*text || fits(pattern + 1, text + 1));
+}
+
 static bool matches(const char *pattern, const struct registered *test)
 {
-    return pattern && (!fnmatch(pattern, test->topic, 0) || !fnmatch(pattern, test->name, 0));
+    return pattern && (fits(pattern, test->topic) || fits(pattern, test->name));
 }
 
 test_results run_matching_tests(const char *topic, const char *pattern, const char *except)

@@ -21,6 +21,13 @@
 
 #include <cmocka.h>
 
+/* cmocka 2 takes a common word for a macro, and has renamed this assertion. */
+#undef stop
+#ifdef assert_uint_in_range
+#undef assert_in_range
+#define assert_in_range assert_uint_in_range
+#endif
+
 /* For the longest loops: 1, or more in a build that runs many times slower. */
 #ifndef SLOWDOWN
 #define SLOWDOWN 1

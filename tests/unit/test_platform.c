@@ -5,10 +5,12 @@
 #include "platform/vector.h"
 #include "support/testing.h"
 
+#if HAS_PROCESSES
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 TEST(bits_are_found_and_counted_at_every_position)
 {
@@ -55,6 +57,7 @@ TEST(vectors_compute_lane_by_lane)
 }
 
 /* On the wrong clock the deadline would lie decades in the past. */
+#if HAS_THREADS
 TEST(a_wait_times_out_no_earlier_than_its_deadline)
 {
     ag_mutex mutex;
@@ -71,7 +74,9 @@ TEST(a_wait_times_out_no_earlier_than_its_deadline)
     ag_cond_release(&cond);
     ag_mutex_release(&mutex);
 }
+#endif
 
+#if HAS_PROCESSES
 static void *read_signal_mask(void *mask)
 {
     pthread_sigmask(SIG_SETMASK, NULL, mask);
@@ -95,6 +100,7 @@ TEST(a_thread_blocks_the_hosts_signals_but_not_its_own_faults)
         assert_true(sigismember(&its, others[at]) && !sigismember(&after, others[at]));
     assert_true(sigismember(&after, SIGFPE));
 }
+#endif
 
 static const char *validate_part(int value)
 {
@@ -130,6 +136,7 @@ TEST(an_assertion_runs_and_aborts_only_in_a_build_that_has_them)
     AG_ASSERT(note_evaluation(&evaluations));
     assert_int_equal(evaluations, AG_ASSERTIONS);
 
+#if HAS_PROCESSES
     pid_t child = fork();
     REQUIRE(child >= 0);
     if (child == 0) {
@@ -141,4 +148,5 @@ TEST(an_assertion_runs_and_aborts_only_in_a_build_that_has_them)
     int status;
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_true(AG_ASSERTIONS ? WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT : status == 0);
+#endif
 }

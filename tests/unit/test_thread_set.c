@@ -33,12 +33,23 @@ static probe *probe_of(ag_client *client)
     return AG_CONTAINER(client, probe, client);
 }
 
+#if AG_LINUX_CALLS
+static int scheduling_policy(void)
+{
+    int policy = -1;
+    pthread_getschedparam(pthread_self(), &policy, &(struct sched_param){0});
+    return policy;
+}
+#endif
+
 static void perform(duty *task)
 {
+#if AG_LINUX_CALLS
     sigset_t blocked;
     pthread_sigmask(SIG_SETMASK, NULL, &blocked);
     task->blocks_faults = sigismember(&blocked, SIGSEGV);
-    task->policy = sched_getscheduler(0);
+    task->policy = scheduling_policy();
+#endif
     task->begun++;
     AWAIT(!task->stalls);
     task->ended++;
@@ -115,16 +126,18 @@ static void pair_destroy(probe *pair)
 
 #define THREADS_TEST(name) FIXTURE_TEST(name, probe *pair, pair_create(), pair_destroy)
 
+#if AG_LINUX_CALLS
 THREADS_TEST(only_upkeep_runs_in_the_background_and_no_thread_blocks_faults)
 {
     wake_all(pair);
     AWAIT(pair->step.ended && pair->upkeep.ended && pair->work.ended);
     assert_int_equal(pair->upkeep.policy, SCHED_BATCH);
-    assert_int_equal(pair->step.policy, sched_getscheduler(0));
+    assert_int_equal(pair->step.policy, scheduling_policy());
     assert_false(pair->step.blocks_faults || pair->upkeep.blocks_faults ||
                  pair->work.blocks_faults);
     assert_int_equal(pair[1].step.begun + pair[1].upkeep.begun + pair[1].work.begun, 0);
 }
+#endif
 
 THREADS_TEST(many_wakes_during_a_call_give_one_more_call)
 {

@@ -25,21 +25,19 @@ void close_allocator(program_allocator *self)
 
 #else
 
-#include <stdlib.h>
+#include "platform/memory.h"
 
 static void *allocate_from_libc(void *user, size_t size, size_t alignment)
 {
     (void)user;
-    void *memory;
-    alignment = alignment < sizeof memory ? sizeof memory : alignment;
-    return posix_memalign(&memory, alignment, size) == 0 ? memory : NULL;
+    return ag_system_allocate(size, alignment);
 }
 
 static void release_to_libc(void *user, void *memory, size_t size)
 {
     (void)user;
     (void)size;
-    free(memory);
+    ag_system_free(memory);
 }
 
 static bool open_source(program_allocator *self, failure *why)

@@ -1,11 +1,11 @@
 #include "cli/common/console.h"
 
 #include "cli/common/failure.h"
+#include "platform/clock.h"
 
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #define CLEAR_LINE "\r\033[K"
@@ -27,16 +27,12 @@ void complain(const char *format, ...)
 
 double seconds_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return (double)ag_now() * 1e-9;
 }
 
 void sleep_until(double seconds)
 {
-    struct timespec due = {.tv_sec = (time_t)seconds};
-    due.tv_nsec = (long)((seconds - (double)due.tv_sec) * 1e9);
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+    ag_sleep(ag_time_until((uint64_t)(seconds * 1e9)));
 }
 
 progress start_progress(void)

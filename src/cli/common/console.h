@@ -3,11 +3,13 @@
 #define AG_CLI_COMMON_CONSOLE_H
 
 #include "atlasgate/base.h"
+#include "platform/compiler.h"
 
 enum { EXIT_CHECK_FAILED = 1, EXIT_CANNOT_RUN = 2 };
 
 /* One line. Control characters are replaced, since file names and ids end up here. */
-__attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
+AG_PRINTF(1, 2)
+void complain(const char *format, ...);
 
 double seconds_now(void);
 void sleep_until(double seconds);
@@ -19,8 +21,8 @@ typedef struct progress {
 } progress;
 
 progress start_progress(void);
-__attribute__((format(printf, 3, 4))) void show_progress(progress *bar, double fraction,
-                                                         const char *format, ...);
+AG_PRINTF(3, 4)
+void show_progress(progress *bar, double fraction, const char *format, ...);
 void clear_progress(const progress *bar);
 
 #endif

@@ -1,9 +1,10 @@
 #include "cli/common/failure.h"
 
+#include "cli/common/system.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 
 void describe_failure(failure *why, const char *format, ...)
 {
@@ -20,16 +21,13 @@ bool succeeded(const char *action, ag_status status, failure *why)
 
 void mention_memory_limit(failure *why)
 {
-    struct rlimit all, data;
-    if (getrlimit(RLIMIT_AS, &all) != 0 || getrlimit(RLIMIT_DATA, &data) != 0)
-        return;
-    bool is_data = data.rlim_cur < all.rlim_cur;
-    rlim_t bytes = is_data ? data.rlim_cur : all.rlim_cur;
+    uint64_t bytes;
+    char letter;
     size_t used = strlen(why->text);
-    if (bytes != RLIM_INFINITY)
+    if (find_memory_limit(&bytes, &letter))
         snprintf(why->text + used, sizeof why->text - used,
                  "; it may be out of memory, which is limited to %llu KiB (ulimit -%c)",
-                 (unsigned long long)bytes / 1024, is_data ? 'd' : 'v');
+                 (unsigned long long)bytes / 1024, letter);
 }
 
 bool lacked_room(ag_status status)

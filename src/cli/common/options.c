@@ -104,7 +104,8 @@ static bool take_word(const command_spec *command, int code, char **argv, failur
         return take_operand(command, optarg, why);
     if (optopt >= FIRST_CODE)
         return FAIL(why, "--%s %s", command->options[optopt - FIRST_CODE].name,
-                    code == ':' ? "needs a value" : "takes no value");
+                    command->options[optopt - FIRST_CODE].flag ? "takes no value"
+                                                               : "needs a value");
     if (optopt && optopt != 'h')
         return FAIL(why, "unknown option '-%c'", optopt);
     return FAIL(why, "unknown option '%s'", argv[optind - 1]);

@@ -1,10 +1,10 @@
 #include "cli/common/output.h"
 
+#include "cli/common/system.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool cannot_write(const output *out, failure *why)
@@ -16,30 +16,23 @@ bool open_output(output *out, failure *why)
 {
     if (!out->path)
         return true;
-    struct stat info;
-    bool is_new = lstat(out->path, &info) != 0;
-    out->file = fopen(out->path, "a");
+    bool is_new = kind_of_path(out->path) == PATH_MISSING;
+    out->file = fopen(out->path, "ab");
     out->created = out->file && is_new;
     if (same_file(out->file, stdout)) {
         /* They must share one position, or the summary would be written over this output. */
         fclose(out->file);
-        out->file = fdopen(dup(STDOUT_FILENO), "w");
+        out->file = fdopen(dup(STDOUT_FILENO), "wb");
     }
     return out->file || cannot_write(out, why);
-}
-
-static bool is_regular(FILE *file, struct stat *info)
-{
-    return file && fstat(fileno(file), info) == 0 && S_ISREG(info->st_mode);
 }
 
 bool begin_output(output *out, failure *why)
 {
     out->created = false;
-    struct stat info;
-    if (!is_regular(out->file, &info) || same_file(out->file, stdout))
+    if (!identify_file(out->file, &(file_identity){0}) || same_file(out->file, stdout))
         return true;
-    return ftruncate(fileno(out->file), 0) == 0 || cannot_write(out, why);
+    return empty_file(out->file) || cannot_write(out, why);
 }
 
 bool check_output(const output *out, failure *why)
@@ -73,9 +66,9 @@ void abandon_output(output *out)
 
 bool same_file(FILE *first, FILE *second)
 {
-    struct stat a, b;
-    return is_regular(first, &a) && is_regular(second, &b) && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    file_identity a, b;
+    return identify_file(first, &a) && identify_file(second, &b) && a.device == b.device &&
+           a.number == b.number;
 }
 
 bool make_folder(const char *path, failure *why)
@@ -84,12 +77,20 @@ bool make_folder(const char *path, failure *why)
     size_t length = strlen(path);
     if (length >= sizeof prefix)
         return FAIL(why, "cannot create the folder %.64s...: %s", path, strerror(ENAMETOOLONG));
-    for (size_t end = 1; end <= length; end++) {
-        if (end < length && path[end] != '/')
+    memcpy(prefix, path, length + 1);
+    /* Back to the last part that exists, since the first parts of a network path are no folders. */
+    size_t end = length;
+    while (end && kind_of_path(prefix) == PATH_MISSING) {
+        while (--end && !is_separator(path[end])) {
+        }
+        prefix[end] = '\0';
+    }
+    while (++end <= length) {
+        if (end < length && !is_separator(path[end]))
             continue;
         memcpy(prefix, path, end);
         prefix[end] = '\0';
-        if (mkdir(prefix, 0777) != 0 && errno != EEXIST)
+        if (!ensure_folder(prefix))
             return FAIL(why, "cannot create the folder %s: %s", prefix, strerror(errno));
     }
     return true;

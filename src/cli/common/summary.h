@@ -5,6 +5,7 @@
 #include "atlasgate/atlas.h"
 #include "cli/common/json.h"
 #include "cli/common/pixel_check.h"
+#include "platform/compiler.h"
 
 typedef struct totals {
     uint64_t frames;
@@ -19,7 +20,8 @@ bool update_totals(totals *sums, ag_atlas *atlas, failure *why);
 bool print_json_summary(const totals *sums, json_t *more, failure *why);
 
 /* One row of the summary for people. */
-__attribute__((format(printf, 2, 3))) void print_row(const char *label, const char *format, ...);
+AG_PRINTF(2, 3)
+void print_row(const char *label, const char *format, ...);
 void print_pixel_row(const pixel_tally *pixels);
 
 /* The exit code of a run that came to its end; it complains of wrong pixels. */

@@ -1,11 +1,14 @@
 #include "cli/replay/report.h"
 
 #include "cli/common/options.h"
+#include "cli/common/system.h"
 #include "cli/replay/html.h"
 #include "cli/replay/report_layout.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define DEFAULT_CHOSEN_FRAMES 8u
 
@@ -77,16 +80,16 @@ bool create_report(report *self, const ag_trace *trace, const replay_settings *s
     self->pages = calloc(trace->frame_count, sizeof *self->pages);
     self->bounds = calloc(trace->frame_count, sizeof *self->bounds);
     self->moved = calloc(trace->frame_count, sizeof *self->moved);
-    self->layouts = open_memstream(&self->layouts_text, &self->layouts_size);
-    return (self->pages && self->bounds && self->moved && self->layouts) ||
-           FAIL(why, "out of memory");
+    self->layouts = open_temporary();
+    if (!self->layouts)
+        return FAIL(why, "cannot make a temporary file for the report: %s", strerror(errno));
+    return (self->pages && self->bounds && self->moved) || FAIL(why, "out of memory");
 }
 
 void destroy_report(report *self)
 {
     if (self->layouts)
         fclose(self->layouts);
-    free(self->layouts_text);
     free(self->pages);
     free(self->bounds);
     free(self->moved);
@@ -112,11 +115,11 @@ bool report_frame(report *self, const replayed_frame *frame, failure *why)
     fprintf(self->layouts,
             "<input type=\"radio\" name=\"frame\" id=\"f%u\"%s><label for=\"f%u\">%u</label>"
             "<section>\n",
-            number, self->layouts_size ? "" : " checked", number, number);
+            number, ftell(self->layouts) ? "" : " checked", number, number);
     bool drawn = write_layout(self->layouts, self->trace, self->settings, frame);
     fputs("</section>\n", self->layouts);
     return (drawn && fflush(self->layouts) == 0 && !ferror(self->layouts)) ||
-           FAIL(why, "out of memory");
+           FAIL(why, "out of memory, or of room for a temporary file");
 }
 
 static void write_figure(FILE *html, const char *label, int decimals, double value, bool bad)
@@ -167,6 +170,9 @@ void write_report(const report *self, FILE *html, const char *trace_name,
           "<span class=\"kept\">unchanged</span>Point at a sprite for its id.</p>\n"
           "<div class=\"frames\">\n",
           html);
-    fwrite(self->layouts_text, 1, self->layouts_size, html);
+    rewind(self->layouts);
+    char piece[4096];
+    for (size_t size; (size = fread(piece, 1, sizeof piece, self->layouts));)
+        fwrite(piece, 1, size, html);
     fputs("</div>\n</html>\n", html);
 }

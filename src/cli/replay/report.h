@@ -12,9 +12,7 @@ typedef struct report {
     uint32_t chosen[MOST_CHOSEN_FRAMES]; /* the frames whose layout is drawn */
     size_t chosen_count;
     double *pages, *bounds, *moved; /* one of each a frame */
-    FILE *layouts;                  /* writes to the two below */
-    char *layouts_text;
-    size_t layouts_size;
+    FILE *layouts;                  /* of the chosen frames so far */
 } report;
 
 /* `frame_list` is numbers between commas; NULL spreads a few over the trace.
