@@ -19,6 +19,7 @@ extern "C" {
 #define AG_MAX_KEY_BYTES 65536u
 #define AG_MAX_GROUP 65536u   /* changes in one ag_atlas_apply() */
 #define AG_MAX_GUTTER 256u    /* texels */
+#define AG_MAX_AGE 100000000u /* ticks */
 #define AG_FOREVER UINT64_MAX /* as a time-out */
 
 /** Numbers a change, or a group of them, from 1. */
@@ -85,7 +86,8 @@ typedef struct ag_atlas_desc {
     uint32_t max_pages;   /* 0 means 64 */
     uint32_t gutter;      /* texels around each sprite at its smallest level; 0 means 1 */
     uint32_t min_side;    /* of a growing page; 0 means 256 */
-    /** Eviction keeps this share of the cap free, or on its way back; 0 means 20. At most 90. */
+    /** Eviction keeps at least this share of the cap free, or on its way back, and more if the
+     *  frames in flight are expected to add more; 0 means 20. At most 90. */
     uint32_t headroom_percent;
     /** Texels from one tick to the next; 0 means a quarter of a page. For none at all, see
      *  AG_ATLAS_NO_COMPACTION. */
@@ -112,6 +114,13 @@ typedef struct ag_atlas_desc {
      *  `atlasgate replay`. Each line ends with a newline, and then a NUL that `length` leaves out.
      *  Called like `observe`. */
     void (*record)(void *user, const char *line, size_t length);
+
+    /** A soft limit on the area of the pages, in texels; 0 means none. Eviction and compaction work
+     *  toward it, but an add may pass it, up to the cap. At most the cap. */
+    uint64_t area_budget;
+    /** An evictable sprite that has not been used in this many whole frames goes soon after, even
+     *  if there is room; 0 means no limit. At most AG_MAX_AGE. */
+    uint64_t max_age;
 } ag_atlas_desc;
 
 /** Creates an atlas with no pages yet.
@@ -132,7 +141,8 @@ AG_API const ag_mapping *ag_atlas_mapping(const ag_atlas *atlas);
 
 /* ---- Changing ---- */
 
-/** The atlas may remove the sprite to make room, least recently used first. A lookup is no use:
+/** The atlas may remove the sprite to make room, unless this frame or the last has used it. The
+ *  least recently used go first, or those that leave a hole for a large sprite. A lookup is no use:
  *  touch or find it in each frame that draws it. Nothing grows old enough without ticks. */
 #define AG_SPRITE_EVICTABLE 0x1u
 /** Compaction leaves the sprite where it is. */
@@ -143,8 +153,9 @@ AG_API const ag_mapping *ag_atlas_mapping(const ag_atlas *atlas);
 #define AG_SPRITE_CLEAR_GUTTER 0x8u
 /** If it does not fit at the cap it stays pending, while eviction and compaction make a hole.
  *  Both need ticks, so keep ticking while a flush says AG_PENDING. It stops waiting once a remove
- *  is queued behind it: its own sprite's, or another's by way of groups. A group that does not
- *  fit even the empty atlas fails with AG_FULL. */
+ *  is queued behind it: its own sprite's, or another's by way of groups. A change that would not
+ *  fit even if every other sprite was gone fails with AG_FULL. An evictable sprite that is not
+ *  used while it waits gives way to those that are. */
 #define AG_SPRITE_WAIT_FOR_ROOM 0x10u
 /** The pixels are not copied: they must stay as they are until `release` is called. */
 #define AG_SPRITE_BORROW_PIXELS 0x20u
@@ -254,7 +265,7 @@ AG_API ag_status ag_atlas_apply(ag_atlas *atlas, ag_change *changes, size_t coun
 AG_API ag_status ag_atlas_find(ag_atlas *atlas, const void *key, size_t key_size,
                                ag_sprite *sprite);
 
-/** Marks the sprite as used: if it lives, it will not be evicted before the next tick.
+/** Marks the sprite as used: if it lives, it is safe from eviction for two ticks.
  *  Adding and updating do the same. Only the first touch of a frame writes to memory.
  *  Returns: as ag_atlas_sprite_status().
  *  Threads: any. Takes no lock. */
@@ -314,6 +325,14 @@ AG_API void ag_atlas_set_move_budget(ag_atlas *atlas, uint64_t texels);
  *  Threads: any. */
 AG_API ag_status ag_atlas_compact(ag_atlas *atlas, ag_serial *serial);
 
+/** For a low-memory warning or a change of level: evicts every evictable sprite that neither this
+ *  frame nor the last has used, compacts, closes the empty pages, and frees spare memory.
+ *  It needs no ticks, and is otherwise like ag_atlas_compact().
+ *  Errors:  AG_OUT_OF_MEMORY.
+ *  Outcome: as ag_atlas_compact().
+ *  Threads: any. */
+AG_API ag_status ag_atlas_trim(ag_atlas *atlas, ag_serial *serial);
+
 /* ---- Without threads ---- */
 
 /** Does the owner's work, and drains a concurrent back end as it goes. Of upkeep, and of work that
@@ -356,6 +375,11 @@ typedef struct ag_atlas_stats {
     uint64_t sprites_added, sprites_updated, sprites_removed, sprites_evicted;
     uint64_t sprites_refused; /* adds and updates that failed */
     uint64_t sprites_moved, texels_moved;
+    /** Adds and updates that, for lack of room, were refused or still waited when their frame
+     *  ended. They are counted at that tick. */
+    uint64_t sprites_late;
+    /** Now: how much of the cap eviction means to keep free, or on its way back. */
+    uint64_t headroom_area;
 } ag_atlas_stats;
 
 /** Set `stats->struct_size` first.

@@ -315,6 +315,8 @@ static ag_status apply_group(ag_atlas *atlas, ag_change *changes, size_t count, 
     return status;
 }
 
+enum { TRIMS = AG_SPRITE_EVICTABLE }; /* the flag of a compaction that evicts */
+
 /* For a request without pixels: a lone remove or pin, or, with no item, a compaction. */
 static ag_status submit_plain(ag_atlas *atlas, ag_item_kind kind, ag_sprite sprite, uint32_t flags,
                               ag_serial *serial)
@@ -326,7 +328,8 @@ static ag_status submit_plain(ag_atlas *atlas, ag_item_kind kind, ag_sprite spri
     ag_request *request = ag_recycler_take(&shared->ledger.recycler, &size);
     request = AG_OR(request, ag_alloc(&shared->heap, size));
     if (request) {
-        *request = (ag_request){.count = kind != AG_ITEM_NOTHING, .size = size};
+        *request =
+            (ag_request){.count = kind != AG_ITEM_NOTHING, .trims = flags & TRIMS, .size = size};
         *request->items =
             (ag_item){.request = request, .sprite = sprite, .kind = kind, .flags = flags};
         status = accept(atlas, request, (results){.serial = serial});
@@ -390,6 +393,13 @@ ag_status ag_atlas_pin(ag_atlas *atlas, ag_sprite sprite, bool pinned, ag_serial
 ag_status ag_atlas_compact(ag_atlas *atlas, ag_serial *serial)
 {
     return answer(atlas ? submit_plain(atlas, AG_ITEM_NOTHING, (ag_sprite){0}, 0, serial)
+                        : AG_BAD_ARGUMENT,
+                  (results){.serial = serial});
+}
+
+ag_status ag_atlas_trim(ag_atlas *atlas, ag_serial *serial)
+{
+    return answer(atlas ? submit_plain(atlas, AG_ITEM_NOTHING, (ag_sprite){0}, TRIMS, serial)
                         : AG_BAD_ARGUMENT,
                   (results){.serial = serial});
 }

@@ -84,7 +84,7 @@ uint32_t ag_uses_slot_count(const ag_uses *uses)
 ag_use ag_uses_read_slot_in_section(const ag_uses *uses, uint32_t slot, ag_sprite *sprite)
 {
     ag_use use = load(word_at(uses, slot));
-    *sprite = ag_sprite_from(uses->tag_bits, (uint32_t)(use >> AG_USE_GENERATION_SHIFT), slot);
+    *sprite = ag_use_sprite(uses, use, slot);
     return use;
 }
 

@@ -21,6 +21,9 @@ typedef uint64_t ag_use;
 /* An age is exact up to here. A greater one reads as at least this, however long ago it was. */
 #define AG_USE_OLDEST (UINT32_C(1) << 27)
 
+/* Just after a tick, all that the next frame will draw is one frame old. */
+enum { AG_IDLE_AGE = 2 };
+
 enum { AG_USE_STANDING_SHIFT = 32, AG_USE_GENERATION_SHIFT = 40 };
 enum { AG_USES_KEPT = 4096 }; /* no slot below is trimmed */
 
@@ -87,6 +90,18 @@ static inline uint32_t ag_use_age(ag_use use, uint64_t frame)
 {
     uint32_t age = (uint32_t)((frame - use) & AG_USE_FRAME);
     return age > AG_USE_FRAME / 4 * 3 ? 0 : age;
+}
+
+/* Whether it may be evicted now. */
+static inline bool ag_use_is_idle(ag_use use, uint64_t frame)
+{
+    return ag_use_may_be_evicted(use) && ag_use_age(use, frame) >= AG_IDLE_AGE;
+}
+
+/* Whose the word of that slot is. */
+static inline ag_sprite ag_use_sprite(const ag_uses *uses, ag_use use, uint32_t slot)
+{
+    return ag_sprite_from(uses->tag_bits, (uint32_t)(use >> AG_USE_GENERATION_SHIFT), slot);
 }
 
 #endif

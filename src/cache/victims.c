@@ -1,6 +1,5 @@
 #include "cache/victims.h"
 
-#include "base/geometry.h"
 #include "sync/rcu.h"
 
 /* Of one slice. */
@@ -47,7 +46,7 @@ static void scan(ag_victims *victims, ag_heap *heap, const ag_uses *uses, size_t
         ag_sprite sprite;
         ag_use use = ag_uses_read_slot_in_section(uses, slot, &sprite);
         uint64_t age = ag_use_age(use, victims->scan_frame);
-        if (ag_use_may_be_evicted(use) && age)
+        if (ag_use_is_idle(use, victims->scan_frame))
             push(victims, age << AG_SLOT_BITS | slot);
     }
     ag_rcu_leave();
@@ -69,21 +68,32 @@ static size_t take_oldest(ag_victims *victims, const ag_uses *uses, ag_victim *f
 }
 
 size_t ag_victims_find(ag_victims *victims, ag_heap *heap, const ag_uses *uses, uint64_t frame,
-                       ag_victim *found, size_t wanted)
+                       ag_victim *found, size_t wanted, size_t had)
 {
+    size_t slots = LEAST_SLOTS + SLOTS_A_VICTIM * wanted;
+    victims->has_begun_anew = false;
     if (!victims->next_slot) {
-        size_t count = take_oldest(victims, uses, found, wanted);
-        if (count)
+        size_t count = take_oldest(victims, uses, found, wanted - had);
+        /* Where so many have been used again, a scan is the quicker way to the rest. One that takes
+         * several slices is put off for as long as there is anything to give. */
+        if (count == wanted - had || (count && slots < ag_uses_slot_count(uses)))
             return count;
-        /* Where so many have been used again, a scan is the quicker way to the rest. */
         victims->count = 0;
         victims->scan_frame = frame;
     }
-    scan(victims, heap, uses, LEAST_SLOTS + SLOTS_A_VICTIM * wanted);
+    scan(victims, heap, uses, slots);
+    victims->has_begun_anew = !victims->next_slot;
     return victims->next_slot ? 0 : take_oldest(victims, uses, found, wanted);
 }
 
 void ag_victims_release(ag_victims *victims, ag_heap *heap)
 {
     ag_chunks_release(&victims->heap, heap, sizeof(uint64_t));
+    victims->count = victims->next_slot = 0;
+}
+
+void ag_victim_list_release(ag_victim_list *list, ag_heap *heap)
+{
+    ag_free(heap, list->items, list->capacity * sizeof *list->items);
+    *list = (ag_victim_list){0};
 }

@@ -6,7 +6,9 @@
 #ifndef AG_CACHE_VICTIMS_H
 #define AG_CACHE_VICTIMS_H
 
+#include "atlasgate/snapshot.h"
 #include "base/chunks.h"
+#include "base/geometry.h"
 #include "cache/uses.h"
 
 /* A sprite, and the word to claim it with. */
@@ -15,18 +17,26 @@ typedef struct ag_victim {
     ag_use use;
 } ag_victim;
 
+typedef struct ag_victim_list {
+    ag_victim *items;
+    size_t count, capacity;
+} ag_victim_list;
+
 /* All zeros to start with. */
 typedef struct ag_victims {
     ag_chunks heap; /* of ages as the scan began, each above its slot */
     uint32_t count;
     uint32_t next_slot; /* of the scan; 0 if none is under way */
     uint64_t scan_frame;
+    bool has_begun_anew; /* the last call gave the first of a scan, and so perhaps some again */
 } ag_victims;
 
-/* Writes up to `wanted` sprites that were not used in `frame`, oldest first, and returns how many.
- * The work follows `wanted`, so with many sprites the first calls find none. */
+/* Writes sprites that are idle in `frame`, oldest first, and returns how many: enough to make up
+ * `wanted` with the `had` that the caller has left, or with none if it has begun anew. The work
+ * follows `wanted`, so with many sprites the first calls find none. */
 size_t ag_victims_find(ag_victims *victims, ag_heap *heap, const ag_uses *uses, uint64_t frame,
-                       ag_victim *found, size_t wanted);
+                       ag_victim *found, size_t wanted, size_t had);
+void ag_victim_list_release(ag_victim_list *list, ag_heap *heap);
 void ag_victims_release(ag_victims *victims, ag_heap *heap);
 
 #endif

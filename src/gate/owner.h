@@ -49,6 +49,8 @@ bool ag_gate_waits_for_holders(const ag_gate *gate);
 bool ag_gate_keeps_snapshot(const ag_gate *gate, uint64_t from, uint64_t until);
 /* One slice of giving memory back, for once a tick. Returns whether more is left. */
 bool ag_gate_trim(ag_gate *gate);
+/* The same for its spare memory alone, however busy it has been. */
+bool ag_gate_empty_pools(ag_gate *gate);
 
 /* Publishes a snapshot in which every sprite of the open page `old_id` is at the same texels of the
  * open, empty page `new_id`, whose pixels are in place. It counts as a change of each of them.

@@ -41,6 +41,20 @@ static void sweep(ag_gate *gate)
         trimming->roots_to_sweep = first;
 }
 
+static void free_spares(ag_gate *gate)
+{
+    ag_tickets_free_spare(&gate->tickets);
+    ag_slab_free_spares(&gate->regions.tracked);
+    ag_slab_free_spares(&gate->regions.pages.grid_blocks);
+}
+
+bool ag_gate_empty_pools(ag_gate *gate)
+{
+    free_spares(gate);
+    bool is_done = ag_mapping_cool_pools(&gate->mapping, true);
+    return !ag_mapping_trim_pools(&gate->mapping, &(size_t){BLOCKS_PER_TICK}) || !is_done;
+}
+
 bool ag_gate_trim(ag_gate *gate)
 {
     if (++gate->trimming.ticks % PERIOD_TICKS == 0)
@@ -48,11 +62,8 @@ bool ag_gate_trim(ag_gate *gate)
     if (gate->trimming.roots_to_sweep)
         sweep(gate);
     bool is_idle = gate->last_change <= gate->trimming.settled_epoch;
-    if (is_idle) {
-        ag_tickets_free_spare(&gate->tickets);
-        ag_slab_free_spares(&gate->regions.tracked);
-        ag_slab_free_spares(&gate->regions.pages.grid_blocks);
-    }
+    if (is_idle)
+        free_spares(gate);
     bool is_done = ag_mapping_cool_pools(&gate->mapping, is_idle) && is_idle;
     is_done &= ag_mapping_trim_pools(&gate->mapping, &(size_t){BLOCKS_PER_TICK});
     return !is_done || gate->trimming.roots_to_sweep || wants_sweep(gate);

@@ -112,6 +112,18 @@ void ag_layout_want(ag_layout *layout, uint32_t width, uint32_t height, bool wai
     ag_demand_want(&layout->history.demand, size, waiting);
 }
 
+void ag_layout_open_site(ag_layout *layout, uint32_t page, ag_rect site, uint32_t *most_rows)
+{
+    const ag_layout_page *found = ag_find_page(layout, page);
+    if (!found)
+        return;
+    ag_inset place = ag_inset_at((int)site.x, (int)site.y, (int)site.width, (int)site.height);
+    ag_slab_walk walk = ag_walk_from(&found->slabs[AG_ROWS], place, 0);
+    for (ag_slab *row; *most_rows && (row = ag_walk_next(&walk)); --*most_rows)
+        if (!ag_row_dissolve(&layout->store, row))
+            return;
+}
+
 void ag_layout_settle(ag_layout *layout, ag_layout_block block, uint32_t owner, bool pinned)
 {
     AG_ASSERT(owner < 1U << AG_OWNER_BITS);

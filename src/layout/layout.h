@@ -83,6 +83,10 @@ ag_status ag_layout_place(ag_layout *layout, uint32_t width, uint32_t height, bo
  * is repeated before each plan until it fits; the hole made for it is given to no other size. */
 void ag_layout_want(ag_layout *layout, uint32_t width, uint32_t height, bool waiting);
 
+/* What is free of the site, now or later, is to be of use to any size. That takes dissolving its
+ * rows, up to `*most_rows`, which it counts down. The page may be closed. */
+void ag_layout_open_site(ag_layout *layout, uint32_t page, ag_rect site, uint32_t *most_rows);
+
 /* Also changes whether a LIVE block is pinned. `owner` is below 2^24. */
 void ag_layout_settle(ag_layout *layout, ag_layout_block block, uint32_t owner, bool pinned);
 void ag_layout_retire(ag_layout *layout, ag_layout_block block);

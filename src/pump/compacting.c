@@ -22,23 +22,31 @@ static bool is_compacting(const ag_pump *pump)
 
 static void begin_round(ag_pump *pump)
 {
+    const ag_link *all = &pump->requests.in_state[AG_COMPACTING];
+    for (const ag_link *link = all->previous;
+         link != all && ag_request_of(link)->serial > pump->compaction.serial;
+         link = link->previous)
+        if (ag_request_of(link)->trims)
+            ag_begin_trim(pump);
     pump->compaction.phase = AG_AWAITS_COPIES;
-    pump->compaction.serial =
-        ag_request_of(pump->requests.in_state[AG_COMPACTING].previous)->serial;
+    pump->compaction.serial = ag_request_of(all->previous)->serial;
 }
 
 void ag_begin_compaction(ag_pump *pump, ag_request *request)
 {
-    if (!is_compacting(pump))
-        pump->compaction = (ag_compaction){.phase = AG_AWAITS_COPIES, .serial = request->serial};
+    bool is_first = !is_compacting(pump);
     ag_requests_set_state(&pump->requests, request, AG_COMPACTING);
+    if (!is_first)
+        return;
+    pump->compaction = (ag_compaction){0};
+    begin_round(pump);
 }
 
 static bool copies_are_over(const ag_pump *pump)
 {
     const ag_requests *requests = &pump->requests;
     ag_serial newest = pump->compaction.serial;
-    return !pump->jobs.move_jobs && !pump->space.successor &&
+    return !pump->jobs.move_jobs && !pump->space.successor && !ag_trim_sweeps(pump) &&
            !ag_requests_any(requests, AG_REMOVING) &&
            !ag_jobs_any_due(&pump->jobs.pending, newest) &&
            !ag_jobs_any_due(&pump->jobs.ended, newest);
@@ -101,6 +109,9 @@ static void end_compactions(ag_pump *pump)
 {
     if (!pump->jobs.move_jobs)
         ag_space_abandon_page(&pump->space, &pump->space.relay);
+    pump->compaction.phase = AG_ENDS;
+    if (!ag_empty_pools(pump))
+        return;
     for (ag_request *request; (request = ag_requests_first(&pump->requests, AG_COMPACTING)) &&
                               request->serial <= pump->compaction.serial;)
         ag_succeed(pump, request, NULL, 0);
@@ -122,7 +133,7 @@ void ag_advance_compaction(ag_pump *pump)
         return;
     }
     prepare_round(pump);
-    if (compaction->rounds > MOST_ROUNDS)
+    if (compaction->rounds > MOST_ROUNDS || compaction->phase == AG_ENDS)
         end_compactions(pump);
 }
 
@@ -140,6 +151,11 @@ bool ag_compaction_can_plan(const ag_pump *pump)
     return is_compacting(pump) && pump->compaction.phase == AG_PLANS && may_move(pump);
 }
 
+bool ag_compaction_empties_pools(const ag_pump *pump)
+{
+    return is_compacting(pump) && pump->compaction.phase == AG_ENDS && !ag_wants_grace(pump);
+}
+
 void ag_order_plan(ag_pump *pump, bool new_frame, ag_upkeep_order *order)
 {
     const ag_pixel_rules *rules = &ag_pump_settings(pump)->rules;
@@ -150,7 +166,7 @@ void ag_order_plan(ag_pump *pump, bool new_frame, ag_upkeep_order *order)
         .thorough = is_compacting(pump)};
     if (order->plan.thorough) {
         order->plans = ag_compaction_can_plan(pump);
-    } else if (new_frame && budget && may_move(pump)) {
+    } else if (new_frame && budget && may_move(pump) && !ag_eviction_has_sites(pump)) {
         ag_ask_for_holes(pump);
         order->plans = ag_planner_has_work(pump->upkeep.planner);
     }
@@ -163,7 +179,7 @@ static void go_on_compacting(ag_pump *pump, ag_status status, const ag_layout_pl
     if (status != AG_OK && status != AG_SPACE_HELD)
         ag_fail_all(pump, AG_COMPACTING, status);
     else if (status == AG_SPACE_HELD || (plan->next == AG_PLAN_DONE && !compaction->has_moved))
-        end_compactions(pump);
+        compaction->phase = AG_ENDS;
     else if (plan->next != AG_PLAN_MORE)
         begin_round(pump);
 }

@@ -12,6 +12,11 @@ static void begin_frame(ag_pump *pump, uint64_t frame)
     pace->evictions /= 2;
     if (frame / TICKS_A_TRIM != pump->frame / TICKS_A_TRIM)
         ag_order_trim(&pump->requests.order);
+    ag_measure_frames(pump, frame - pump->frame);
+    pump->totals.sprites_late += pump->retries.late;
+    pump->retries.late = 0;
+    pump->retries.due |= pump->retries.is_due_next_frame;
+    pump->retries.is_due_next_frame = false;
     pump->frame = pump->shared->outbox.frame = frame;
     ag_layout_tick(pump->space.layout);
     ag_gate_trim(pump->space.gate);
@@ -92,6 +97,7 @@ static void pin(ag_pump *pump, ag_request *request)
     if (pinned)
         ag_gate_withdraw_move(pump->space.gate, item->sprite);
     ag_settle_slot(pump, AG_SPRITE_SLOT(item->sprite));
+    pump->eviction.needs.is_settled = false;
     ag_succeed(pump, request, NULL, 0);
 }
 

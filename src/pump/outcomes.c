@@ -3,10 +3,24 @@
 #include "pump/owners.h"
 #include "pump/steps.h"
 
+void ag_end_wait(ag_pump *pump, ag_request *request, bool is_placed)
+{
+    ag_eviction *eviction = &pump->eviction;
+    if (is_placed && request->wait.first_frame == (uint32_t)pump->frame)
+        pump->retries.late -= request->uploads;
+    eviction->headroom.for_waiting -= request->wait.area_to_free;
+    for (size_t at = 0; request->wait.was_searched && at < AG_MOST_NEEDS; at++)
+        if (eviction->needs.waiting[at] == request)
+            eviction->needs.waiting[at] = NULL;
+    request->wait = (ag_wait){0};
+}
+
 static void conclude(ag_pump *pump, ag_request *request, ag_status status)
 {
     if (request->disowns)
         ag_settle_owners(pump, request, status);
+    if (request->wait.has_begun)
+        ag_end_wait(pump, request, false);
     ag_requests_conclude(&pump->requests, request, status);
     pump->has_news = true;
     if (ag_is_observed(pump))
@@ -87,7 +101,7 @@ static void count_upload(ag_pump *pump, const ag_item *item)
     if (adds ? item->flags & AG_SPRITE_EVICTABLE
              : ag_uses_read(uses, item->sprite) & AG_USE_EVICTABLE) {
         pump->eviction.has_evictables = true;
-        pump->eviction.blanks_added += !item->width;
+        pump->eviction.expiry.blanks_added += !item->width;
     }
 }
 

@@ -2,9 +2,11 @@
 #include "pump/steps.h"
 
 enum {
-    HOLES_ASKED_FOR = 8,
     /* A larger group is tried again only if it has a fair chance, since each try costs its size. */
     SMALL_GROUP = 64,
+    PASSED_OVER_A_TRY = 16, /* which cost about the same */
+    /* So long may a request that is no longer asked for have to give way to those that are. */
+    MOST_FRAMES_OF_GIVING_WAY = 32,
 };
 
 /* Requests share a job up to the size of one batch, so that none waits for another's copies. */
@@ -81,6 +83,11 @@ static ag_status place(ag_pump *pump, ag_request *request)
 static bool try_to_place(ag_pump *pump, ag_request *request, next_job *job)
 {
     ag_status status = place(pump, request);
+    /* A large one may never fit, and then it is no demand. */
+    if (ag_needs_only_area(pump, request) ? !request->wait.has_begun : status == AG_OK)
+        ag_note_demand(pump, request);
+    if (status == AG_OK && request->wait.has_begun)
+        ag_end_wait(pump, request, true);
     if (status == AG_OK)
         add_to_job(pump, job, request);
     else if (status != AG_FULL)
@@ -123,28 +130,58 @@ static void try_again(ag_pump *pump, ag_request *request, next_job *job)
     pump->pace.to_retry -= AG_MIN(pump->pace.to_retry, cost);
 }
 
+static bool gives_way(const ag_pump *pump, const ag_request *request)
+{
+    return pump->retries.miss_frame >= pump->frame &&
+           (uint32_t)pump->frame - request->wait.first_frame < MOST_FRAMES_OF_GIVING_WAY;
+}
+
+static bool has_its_turn(ag_pump *pump, const ag_request *request)
+{
+    ag_retries *retries = &pump->retries;
+    bool is_asked_for = ag_is_still_asked_for(pump, request);
+    if (is_asked_for == retries->is_second_half) {
+        retries->has_passed_over |= !is_asked_for;
+        return false;
+    }
+    retries->is_due_next_frame |= !is_asked_for && gives_way(pump, request);
+    return is_asked_for || !gives_way(pump, request);
+}
+
+/* The bookmark keeps the place of a round that takes more than one call. */
+static void go_on_with_round(ag_pump *pump)
+{
+    ag_requests *requests = &pump->requests;
+    ag_link *waiting = &requests->in_state[AG_WAITS_FOR_ROOM];
+    next_job job = {0};
+    for (size_t passed = 0; requests->bookmark != waiting && pump->pace.to_retry;) {
+        ag_request *request = ag_request_of(requests->bookmark);
+        requests->bookmark = requests->bookmark->next;
+        if (has_its_turn(pump, request))
+            try_again(pump, request, &job);
+        else
+            pump->pace.to_retry -= ++passed % PASSED_OVER_A_TRY == 0;
+    }
+    begin_job(pump, &job);
+    if (requests->bookmark != waiting)
+        return;
+    pump->retries.is_second_half = !pump->retries.is_second_half && pump->retries.has_passed_over;
+    requests->bookmark = pump->retries.is_second_half ? waiting->next : NULL;
+}
+
 /* Those that wait are looked at, oldest first, only when space has come free or the planner has
- * acted. The bookmark keeps the place of a round that takes more than one call. */
+ * acted. */
 static void place_waiting(ag_pump *pump)
 {
     ag_requests *requests = &pump->requests;
     ag_retries *retries = &pump->retries;
-    ag_link *waiting = &requests->in_state[AG_WAITS_FOR_ROOM];
     if (!requests->bookmark && (retries->due || retries->freed_area != pump->space.freed_area)) {
-        *retries = (ag_retries){.freed_area = pump->space.freed_area};
-        requests->bookmark = waiting->next;
+        retries->freed_area = pump->space.freed_area;
+        retries->due = retries->is_second_half = retries->has_passed_over = false;
+        requests->bookmark = requests->in_state[AG_WAITS_FOR_ROOM].next;
     }
-    if (!requests->bookmark)
-        return;
-    next_job job = {0};
-    while (requests->bookmark != waiting && pump->pace.to_retry) {
-        ag_request *request = ag_request_of(requests->bookmark);
-        requests->bookmark = requests->bookmark->next;
-        try_again(pump, request, &job);
-    }
-    begin_job(pump, &job);
-    if (requests->bookmark == waiting)
-        requests->bookmark = NULL;
+    if (requests->bookmark && !retries->is_second_half)
+        go_on_with_round(pump);
 }
 
 static void end_waits_for_readers(ag_pump *pump, ag_serial flushed)
@@ -153,21 +190,6 @@ static void end_waits_for_readers(ag_pump *pump, ag_serial flushed)
     for (ag_request *request; (request = ag_requests_first(requests, AG_WAITS_FOR_READERS)) &&
                               (flushed || ag_space_is_back(&pump->space, request->last_try.epoch));)
         ag_requests_set_state(requests, request, AG_PLACING);
-}
-
-static void ask_for_hole(ag_pump *pump, const ag_request *request, bool waiting)
-{
-    const ag_item *misfit = request->last_try.misfit;
-    ag_rect size =
-        ag_in_cells(ag_pump_settings(pump), (ag_rect){0, 0, misfit->width, misfit->height});
-    ag_layout_want(pump->space.layout, size.width, size.height, waiting);
-}
-
-void ag_ask_for_holes(ag_pump *pump)
-{
-    const ag_link *waiting = &pump->requests.in_state[AG_WAITS_FOR_ROOM], *link = waiting->next;
-    for (size_t asked = 0; link != waiting && asked < HOLES_ASKED_FOR; link = link->next, asked++)
-        ask_for_hole(pump, ag_request_of(link), true);
 }
 
 static ag_status reason_for_no_room(const ag_space *space, uint64_t area)
@@ -198,22 +220,37 @@ static bool may_wait_for_readers(const ag_pump *pump, const ag_request *request,
            !ag_space_is_back(&pump->space, ag_space_epoch(&pump->space));
 }
 
+static void note_miss(ag_pump *pump, ag_request *request)
+{
+    if (request->wait.has_begun)
+        return;
+    request->wait = (ag_wait){.has_begun = true, .first_frame = (uint32_t)pump->frame};
+    pump->retries.late += request->uploads;
+    pump->retries.miss_frame = pump->frame + 1;
+}
+
 static void judge(ag_pump *pump, ag_request *request, ag_serial flushed)
 {
     ag_requests *requests = &pump->requests;
-    /* A group that has not fitted the empty atlas has nothing to wait for. */
-    if (!pump->space.occupied && !ag_page_could_be_larger(&pump->space)) {
+    const char *hopeless = ag_why_it_never_fits(pump, request);
+    if (!hopeless && !pump->space.occupied && !ag_page_could_be_larger(&pump->space))
+        hopeless = "it has not fitted the empty atlas";
+    note_miss(pump, request);
+    if (hopeless) {
+        ag_log(&ag_pump_settings(pump)->logger, AG_LOG_WARNING, "a change can never fit: %s",
+               hopeless);
         ag_fail(pump, request, AG_FULL);
     } else if (request->waits_for_room && has_remove_behind(request)) {
         ag_fail(pump, request, AG_SUPERSEDED);
     } else if (request->waits_for_room && !request->delays_remove) {
         ag_requests_set_state(requests, request, AG_WAITS_FOR_ROOM);
+        ag_note_waiting(pump, request);
     } else if (may_wait_for_readers(pump, request, flushed)) {
         request->waited_for_readers = true;
         request->last_try.epoch = ag_space_epoch(&pump->space);
         ag_requests_set_state(requests, request, AG_WAITS_FOR_READERS);
     } else {
-        ask_for_hole(pump, request, false);
+        ag_note_refusal(pump, request);
         ag_fail(pump, request, reason_for_no_room(&pump->space, request->area));
     }
 }
@@ -236,21 +273,28 @@ static void place_new(ag_pump *pump)
     begin_job(pump, &job);
 }
 
+static void place_or_judge_new(ag_pump *pump, ag_serial flushed)
+{
+    ag_requests *requests = &pump->requests;
+    ag_requests_sort_for_placing(requests, AG_PLACING);
+    place_new(pump);
+    if (ag_page_will_change(pump)) {
+        AG_EACH_LINK(link, &requests->in_state[AG_PLACING])
+            note_miss(pump, ag_request_of(link));
+        ag_requests_move_all(requests, AG_PLACING, AG_WAITS_FOR_PAGE);
+    }
+    for (ag_request *request; (request = ag_requests_first(requests, AG_PLACING));)
+        judge(pump, request, flushed);
+}
+
 void ag_place_requests(ag_pump *pump, ag_serial flushed)
 {
     ag_requests *requests = &pump->requests;
     /* Those that have waited go first, or newcomers would take the holes made for them. */
     place_waiting(pump);
     end_waits_for_readers(pump, flushed);
-    if (!ag_requests_any(requests, AG_PLACING))
-        return;
-    ag_requests_sort_for_placing(requests, AG_PLACING);
-    place_new(pump);
-    if (ag_page_will_change(pump))
-        ag_requests_move_all(requests, AG_PLACING, AG_WAITS_FOR_PAGE);
     if (ag_requests_any(requests, AG_PLACING))
-        ag_evict_for(pump, requests->area[AG_PLACING] + requests->area[AG_WAITS_FOR_READERS] +
-                               requests->area[AG_WAITS_FOR_ROOM]);
-    for (ag_request *request; (request = ag_requests_first(requests, AG_PLACING));)
-        judge(pump, request, flushed);
+        place_or_judge_new(pump, flushed);
+    if (requests->bookmark && pump->retries.is_second_half)
+        go_on_with_round(pump);
 }

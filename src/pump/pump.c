@@ -23,7 +23,7 @@ void ag_pump_release(ag_pump *pump)
     ag_jobs_release(&pump->jobs);
     ag_requests_release(&pump->requests);
     ag_space_release(&pump->space);
-    ag_free(heap, pump->eviction.stock.items, pump->eviction.stock.capacity * sizeof(ag_victim));
+    ag_drop_stock(pump);
     ag_chunks_release(&pump->lost_user_data, heap, sizeof(uint64_t));
 }
 
@@ -43,6 +43,10 @@ static void receive_upkeep(ag_pump *pump)
     if (pump->upkeep.order.plans)
         ag_receive_plan(pump, status, &plan);
     ag_receive_victims(pump);
+    if (pump->upkeep.order.searches)
+        ag_receive_search(pump);
+    if (pump->upkeep.order.sweeps)
+        ag_receive_sweep(pump);
 }
 
 /* An outcome can make another request ready, so this goes on until none is. */
@@ -89,18 +93,28 @@ void ag_pump_follow_up(ag_pump *pump, ag_serial flushed)
     finish_pass(pump, flushed, false);
 }
 
+static bool has_upkeep_without_ticks(const ag_pump *pump)
+{
+    return ag_compaction_can_plan(pump) || ag_trim_sweeps(pump);
+}
+
 bool ag_pump_start_upkeep(ag_pump *pump)
 {
     bool new_frame = pump->upkeep_frame != pump->frame;
     if (ag_upkeep_phase_of(&pump->upkeep) != AG_UPKEEP_IDLE ||
-        !(new_frame || ag_compaction_can_plan(pump)))
+        !(new_frame || has_upkeep_without_ticks(pump)))
         return false;
     pump->upkeep_frame = pump->frame;
     ag_upkeep_order order = {.frame = pump->frame};
-    if (new_frame)
+    if (new_frame) {
+        ag_order_search(pump, &order);
         ag_order_victims(pump, &order);
+    }
+    if (new_frame || ag_trim_sweeps(pump))
+        ag_order_sweep(pump, &order);
+    ag_order_release_of_lists(pump, &order);
     ag_order_plan(pump, new_frame, &order);
-    if (!order.plans && !order.victims && !order.blank_slots)
+    if (!order.plans && !order.victims && !order.sweeps && !order.searches && !order.releases_lists)
         return false;
     ag_upkeep_start(&pump->upkeep, order);
     return true;
@@ -111,7 +125,8 @@ bool ag_pump_has_more(const ag_pump *pump)
     return ag_space_has_more_to_collect(&pump->space) || pump->requests.bookmark ||
            (ag_requests_any(&pump->requests, AG_WAITS_FOR_ROOM) &&
             (pump->retries.due || pump->retries.freed_area != pump->space.freed_area)) ||
-           (ag_compaction_can_plan(pump) && ag_upkeep_phase_of(&pump->upkeep) == AG_UPKEEP_IDLE);
+           ((has_upkeep_without_ticks(pump) || ag_compaction_empties_pools(pump)) &&
+            ag_upkeep_phase_of(&pump->upkeep) == AG_UPKEEP_IDLE);
 }
 
 bool ag_pump_must_poll(const ag_pump *pump)

@@ -7,6 +7,7 @@
 #define AG_PUMP_PUMP_H
 
 #include "jobs/jobs.h"
+#include "pump/eviction.h"
 #include "requests/ledger.h"
 #include "requests/requests.h"
 #include "space/resize.h"
@@ -32,29 +33,21 @@ typedef struct ag_pace {
     size_t to_collect, to_retry; /* what the present call may still do */
 } ag_pace;
 
+/* A round of tries goes over the requests that wait for room twice. */
 typedef struct ag_retries {
-    uint64_t freed_area; /* the space's, when the last round of tries began */
+    uint64_t freed_area; /* the space's, when the last round began */
     bool due;            /* for another reason than that */
+    bool is_second_half; /* which is for those that are no longer being asked for */
+    bool has_passed_over, is_due_next_frame; /* such a one, in the first half and the second */
+    uint64_t miss_frame; /* the last in which one that is asked for found no place, plus one */
+    uint64_t late;       /* adds and updates that have found none since the last tick */
 } ag_retries;
-
-typedef struct ag_eviction {
-    bool has_evictables;
-    ag_victim_list stock; /* oldest first */
-    size_t next_in_stock;
-    ag_sprite
-        claimed[AG_BATCH_SPRITES]; /* callers see them gone, but the snapshot still has them */
-    size_t claimed_count;
-    uint64_t shortage_frame; /* the last in which something found no place, plus one */
-    uint64_t thinned_frame;  /* likewise, in which sprites were evicted though the area was there */
-    uint64_t blanks_added;   /* evictable sprites without area, since the last search began */
-    uint64_t blank_frame;    /* when that was */
-    uint64_t blank_age;      /* that the search under way asks for; 0 if there is none */
-} ag_eviction;
 
 typedef enum ag_compaction_phase {
     AG_AWAITS_COPIES, /* of the round before, and of earlier changes */
     AG_AWAITS_SPACE,  /* that those have left */
     AG_PLANS,
+    AG_ENDS, /* at once, unless it has pools to empty for ag_atlas_trim() */
 } ag_compaction_phase;
 
 typedef struct ag_compaction {

@@ -62,6 +62,7 @@ ag_atlas_stats ag_pump_stats(ag_pump *pump)
     stats.held_snapshots = gate.held_snapshots;
     stats.memory_bytes = gate.memory_bytes + ag_heap_bytes(&shared->heap);
     stats.commits = gate.epoch;
+    stats.headroom_area = ag_cap_area(&shared->settings) - ag_area_limit(pump);
     ag_mutex_lock(&shared->ledger.lock);
     stats.queued_changes = shared->ledger.queued_changes;
     stats.queued_bytes = shared->ledger.queued_bytes;

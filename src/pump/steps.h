@@ -12,6 +12,8 @@ void ag_record_remove(ag_pump *pump, ag_sprite sprite);
 void ag_record_return(ag_pump *pump, ag_sprite sprite);
 
 /* outcomes.c */
+/* It has been placed, or has failed. */
+void ag_end_wait(ag_pump *pump, ag_request *request, bool is_placed);
 /* `before` is the snapshot that the request's commit replaced. */
 void ag_succeed(ag_pump *pump, ag_request *request, const ag_snapshot *before, uint64_t commit_ns);
 void ag_fail(ag_pump *pump, ag_request *request, ag_status status);
@@ -36,12 +38,54 @@ void ag_publish_removals(ag_pump *pump);
 void ag_advance_job(ag_pump *pump, ag_job *job, uint64_t since);
 void ag_take_reports(ag_pump *pump);
 
+/* headroom.c */
+/* So many have just ended. */
+void ag_measure_frames(ag_pump *pump, uint64_t frames);
+void ag_note_demand(ag_pump *pump, const ag_request *request);
+/* Whether the free area has lately been too scattered for the adds that are expected. */
+void ag_note_tightness(ag_pump *pump, bool is_tight);
+/* Past this area of sprites, the oldest are evicted. */
+uint64_t ag_area_limit(const ag_pump *pump);
+
 /* evicting.c */
+bool ag_may_evict(const ag_pump *pump);
+/* Claims it, unless it has been used or changed. False if memory ran out before that. */
+bool ag_evict_victim(ag_pump *pump, ag_victim victim);
+/* False if none was claimed, or if memory ran out. */
+bool ag_publish_evictions(ag_pump *pump);
+size_t ag_evictions_a_frame(const ag_pump *pump);
 void ag_evict(ag_pump *pump);
-/* So much area has found no place. */
-void ag_evict_for(ag_pump *pump, uint64_t demand);
 void ag_order_victims(ag_pump *pump, ag_upkeep_order *order);
 void ag_receive_victims(ag_pump *pump);
+void ag_drop_stock(ag_pump *pump);
+/* Last of all that goes into an order. */
+void ag_order_release_of_lists(ag_pump *pump, ag_upkeep_order *order);
+
+/* needs.c */
+/* Of a request that has found no place. The first is for one that will wait. */
+void ag_note_waiting(ag_pump *pump, ag_request *request);
+void ag_note_refusal(ag_pump *pump, const ag_request *request);
+/* False for an evictable sprite that has not been used since it was added. */
+bool ag_is_still_asked_for(const ag_pump *pump, const ag_request *request);
+/* Tells the planner of the holes that waiting requests need. */
+void ag_ask_for_holes(ag_pump *pump);
+/* Whether eviction makes all the holes that are needed, so that moves would only take them. */
+bool ag_eviction_has_sites(const ag_pump *pump);
+void ag_order_search(ag_pump *pump, ag_upkeep_order *order);
+void ag_receive_search(ag_pump *pump);
+
+/* expiry.c */
+void ag_begin_trim(ag_pump *pump);
+/* Whether a trim has sprites to evict, which needs no tick. */
+bool ag_trim_sweeps(const ag_pump *pump);
+/* One slice. Returns whether all that the trim can give back has been. */
+bool ag_empty_pools(ag_pump *pump);
+void ag_order_sweep(ag_pump *pump, ag_upkeep_order *order);
+void ag_receive_sweep(ag_pump *pump);
+
+/* hopeless.c */
+/* Why the request would not fit even if every other sprite was gone, or NULL. */
+const char *ag_why_it_never_fits(const ag_pump *pump, const ag_request *request);
 
 /* growing.c */
 /* Whether a request that finds no place has a new page, or a change of the bar, to wait for. */
@@ -53,13 +97,12 @@ bool ag_shrink_page(ag_pump *pump, ag_rect size);
 
 /* placing.c */
 void ag_place_requests(ag_pump *pump, ag_serial flushed);
-/* Tells the planner of the holes that waiting requests need. */
-void ag_ask_for_holes(ag_pump *pump);
 
 /* compacting.c */
 void ag_begin_compaction(ag_pump *pump, ag_request *request);
 void ag_advance_compaction(ag_pump *pump);
 bool ag_compaction_can_plan(const ag_pump *pump);
+bool ag_compaction_empties_pools(const ag_pump *pump);
 void ag_order_plan(ag_pump *pump, bool new_frame, ag_upkeep_order *order);
 void ag_receive_plan(ag_pump *pump, ag_status status, const ag_layout_plan *plan);
 
@@ -84,6 +127,19 @@ static inline bool ag_is_observed(const ag_pump *pump)
 static inline bool ag_pump_is_lost(const ag_pump *pump)
 {
     return ag_device_is_lost(&pump->shared->outbox);
+}
+
+/* Whether evicting the oldest sprites, wherever they lie, is unlikely to leave a hole for it. */
+static inline bool ag_is_large(const ag_pump *pump, const ag_item *item)
+{
+    uint64_t side = AG_MAX(item->width, item->height);
+    return side * side > pump->eviction.headroom.large_area;
+}
+
+/* Then it takes no search to tell that evicting the oldest sprites will help it. */
+static inline bool ag_needs_only_area(const ag_pump *pump, const ag_request *request)
+{
+    return request->count == 1 && !ag_is_large(pump, request->items);
 }
 
 /* How many sprites a frame changes. */

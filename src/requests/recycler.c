@@ -88,6 +88,14 @@ void ag_recycler_tick(ag_recycler *recycler, ag_spare_block **surplus)
     }
 }
 
+bool ag_recycler_empty(ag_recycler *recycler, ag_spare_block **surplus)
+{
+    recycler->bytes_a_frame = recycler->bytes_asked = 0;
+    for (int freed = 0; freed < FREED_A_TICK && recycler->stocked; freed++)
+        push(surplus, pop(recycler, ag_highest_bit(recycler->stocked)));
+    return recycler->bytes > ALWAYS_KEPT;
+}
+
 void ag_recycler_release(ag_recycler *recycler, ag_heap *heap)
 {
     for (size_t size_class = 0; size_class < AG_SIZE_CLASSES; size_class++)

@@ -30,6 +30,8 @@ void *ag_recycler_take(ag_recycler *recycler, size_t *size);
 void ag_recycler_give(ag_recycler *recycler, void *memory, size_t size, ag_spare_block **surplus);
 /* Once a frame. Adds a few of the blocks that are no longer worth keeping to the list. */
 void ag_recycler_tick(ag_recycler *recycler, ag_spare_block **surplus);
+/* Likewise for any blocks. Returns whether it has more. */
+bool ag_recycler_empty(ag_recycler *recycler, ag_spare_block **surplus);
 void ag_recycler_release(ag_recycler *recycler, ag_heap *heap);
 
 void ag_free_spare_blocks(ag_heap *heap, ag_spare_block *list);

@@ -60,6 +60,14 @@ typedef struct ag_failed_try {
     uint64_t epoch;            /* what had been retired by then is what it waits for readers for */
 } ag_failed_try;
 
+/* Of a request that has found no place, and goes on. Frames are counted modulo 2^32. */
+typedef struct ag_wait {
+    bool has_begun;
+    bool was_searched, has_room_coming; /* as eviction by place has found */
+    uint32_t first_frame, room_frame;   /* since when */
+    uint64_t area_to_free;              /* by evicting the oldest sprites */
+} ag_wait;
+
 /* Its items follow it in memory, and then their pixels. */
 typedef struct ag_request {
     ag_link in_state;
@@ -68,6 +76,7 @@ typedef struct ag_request {
     uint32_t uploads; /* adds and updates */
     bool waits_for_room;
     bool disowns, leaves_no_owner; /* it was accepted with an AG_ITEM_DISOWN; as the last to ask */
+    bool trims;                    /* a compaction that first evicts what is idle */
     size_t size;
     size_t bytes; /* of pixels, as the queue counts them */
     uint64_t area;
@@ -85,6 +94,7 @@ typedef struct ag_request {
     bool waited_for_readers;
     struct ag_request *next_in_job, *next_concluded, *next_delaying;
     ag_failed_try last_try;
+    ag_wait wait;
 
     ag_item items[];
 } ag_request;

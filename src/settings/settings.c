@@ -2,6 +2,8 @@
 
 #include "base/desc.h"
 
+#include <inttypes.h>
+
 enum {
     DEFAULT_PAGE_SIDE = 2048,
     DEFAULT_MAX_PAGES = 64,
@@ -45,6 +47,8 @@ static const char *broken_limit(const ag_atlas_desc *desc)
         return "`max_pages` is past AG_MAX_PAGES";
     if (desc->gutter > AG_MAX_GUTTER)
         return "`gutter` is past AG_MAX_GUTTER";
+    if (desc->max_age > AG_MAX_AGE)
+        return "`max_age` is past AG_MAX_AGE";
     return NULL;
 }
 
@@ -89,6 +93,11 @@ ag_status ag_settings_read(const ag_atlas_desc *given, ag_settings *settings)
                          "a page of %ux%u holds no sprite: with this format, gutter and number of "
                          "levels the smallest takes %ux%u",
                          desc->page_width, desc->page_height, least.width, least.height);
+    if (desc->area_budget > ag_cap_area(settings))
+        return AG_REFUSE(&logger, AG_BAD_ARGUMENT,
+                         "the atlas's `area_budget` of %" PRIu64
+                         " texels is above its cap of %" PRIu64,
+                         desc->area_budget, ag_cap_area(settings));
     desc->page_width -= desc->page_width % rules->cell_width;
     desc->page_height -= desc->page_height % rules->cell_height;
     return AG_OK;

@@ -9,7 +9,8 @@
 #ifndef AG_UPKEEP_UPKEEP_H
 #define AG_UPKEEP_UPKEEP_H
 
-#include "cache/victims.h"
+#include "cache/room.h"
+#include "cache/sweep.h"
 #include "layout/planner.h"
 #include "space/space.h"
 
@@ -20,15 +21,11 @@ typedef struct ag_upkeep_order {
     uint64_t frame;
     bool plans;
     ag_plan_order plan;
-    size_t victims;     /* how many are wanted */
-    size_t blank_slots; /* how many to search for evictable sprites without area... */
-    uint64_t blank_age; /* ...that have not been used for so long */
+    size_t victims, victims_in_stock; /* how many of the oldest are wanted, and there already */
+    size_t sweeps;                    /* how many victims the sweep may find */
+    bool searches;                    /* for room */
+    bool releases_lists;
 } ag_upkeep_order;
-
-typedef struct ag_victim_list {
-    ag_victim *items;
-    size_t count, capacity;
-} ag_victim_list;
 
 typedef struct ag_upkeep {
     _Atomic(ag_upkeep_phase) phase;
@@ -39,9 +36,9 @@ typedef struct ag_upkeep {
 
     ag_planner *planner;
     ag_victims candidates;
-    ag_victim_list victims, blanks; /* what the slice has found */
-    uint32_t next_blank_slot;
-    bool ended_blank_search;
+    ag_sweep sweep;
+    ag_victim_list victims, swept; /* what the slice has found */
+    ag_room_search *room;          /* NULL until it is needed */
 } ag_upkeep;
 
 /* After a failure it must still be released. */
@@ -50,10 +47,14 @@ ag_status ag_upkeep_init(ag_upkeep *upkeep, const ag_space *space, const ag_uses
 void ag_upkeep_release(ag_upkeep *upkeep);
 const char *ag_upkeep_validate(const ag_upkeep *upkeep);
 
+/* Of victims and sprites: memory that is worth keeping only while sprites are being evicted. */
+bool ag_upkeep_has_lists(const ag_upkeep *upkeep);
+void ag_upkeep_release_lists(ag_upkeep *upkeep);
+
 void ag_upkeep_start(ag_upkeep *upkeep, ag_upkeep_order order);
 /* Returns false if no slice had been started. */
 bool ag_upkeep_run(ag_upkeep *upkeep);
-/* Gives the moves that still hold, if the order was to plan. `victims` and `blanks` stay valid. */
+/* Gives the moves that still hold, if the order was to plan. What else it found stays valid. */
 ag_status ag_upkeep_finish(ag_upkeep *upkeep, ag_layout_plan *plan);
 
 static inline ag_upkeep_phase ag_upkeep_phase_of(const ag_upkeep *upkeep)

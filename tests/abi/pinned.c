@@ -177,6 +177,8 @@ PIN_OFFSET(ag_atlas_desc, user, 104);
 PIN_OFFSET(ag_atlas_desc, observe, 112);
 PIN_OFFSET(ag_atlas_desc, wake, 120);
 PIN_OFFSET(ag_atlas_desc, record, 128);
+PIN_OFFSET(ag_atlas_desc, area_budget, 136);
+PIN_OFFSET(ag_atlas_desc, max_age, 144);
 
 PIN_SIZE(ag_mip, 16);
 PIN_OFFSET(ag_mip, pixels, 0);
@@ -230,6 +232,8 @@ PIN_OFFSET(ag_atlas_stats, sprites_evicted, 128);
 PIN_OFFSET(ag_atlas_stats, sprites_refused, 136);
 PIN_OFFSET(ag_atlas_stats, sprites_moved, 144);
 PIN_OFFSET(ag_atlas_stats, texels_moved, 152);
+PIN_OFFSET(ag_atlas_stats, sprites_late, 160);
+PIN_OFFSET(ag_atlas_stats, headroom_area, 168);
 
 PIN_SIZE(ag_ticket, 8);
 PIN_OFFSET(ag_ticket, bits, 0);

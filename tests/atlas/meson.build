@@ -35,7 +35,7 @@ if can_fork
   topics += ['crashes', 'fork']
 endif
 
-sources = ['thread_watch.c']
+sources = ['cache_load.c', 'thread_watch.c']
 foreach topic : topics
   sources += 'test_@0@.c'.format(topic)
 endforeach

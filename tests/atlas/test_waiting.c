@@ -43,7 +43,7 @@ static void start_with_a_waiting_update(host *h, ag_sprite *sprites, ag_serial *
 }
 
 static const ag_sprite_desc blank = {.struct_size = sizeof blank};
-static const uint8_t texels[SIDE * SIDE * 4];
+static const uint8_t texels[10 * 10 * 4];
 static const ag_sprite_desc waiter = {sizeof waiter, AG_SPRITE_WAIT_FOR_ROOM, SIDE, SIDE,
                                       .pixels = texels};
 
@@ -78,12 +78,16 @@ HOST_TEST(growing_page_does_not_shrink_while_a_change_waits_for_room, .cpu = tru
     REQUIRE_EQUAL(host_stats(h).sprites_moved, 1);
 }
 
-HOST_TEST(group_that_can_never_fit_waits_without_churn_and_fails_once_alone)
+HOST_TEST(group_that_does_not_fit_waits_without_churn_and_fails_once_alone)
 {
     HOST_START(h, .page_width = 14, .max_pages = 2);
     ag_sprite occupant = host_show_square(h, SIDE, 0);
-    /* Their area fits the cap, but each needs a page. */
-    ag_change group[] = {{{0}, &waiter}, {{0}, &waiter}, {{0}, &waiter}};
+    /* Their area fits the cap, but each needs a page, which no quick test proves. */
+    ag_sprite_desc wide = waiter, tall = waiter, largest = waiter;
+    wide.width = tall.height = 12;
+    wide.height = tall.width = 1;
+    largest.width = largest.height = 10;
+    ag_change group[] = {{{0}, &wide}, {{0}, &tall}, {{0}, &largest}};
     ag_serial serial;
     REQUIRE_OK(ag_atlas_apply(h->atlas, group, COUNT_OF(group), &serial));
     for (int number = 0; number < 10; number++) {

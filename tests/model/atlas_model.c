@@ -1,6 +1,8 @@
 /* The model's side of calls: what was asked for, and what the atlas must answer. */
 #include "atlas_model.h"
 
+#include <sys/param.h>
+
 uint32_t model_cell(const atlas_model *model)
 {
     return ag_format_block(model->desc.format).width << (model->desc.levels - 1);
@@ -87,7 +89,39 @@ bool change_waits_for_room(const known_change *change)
     return false;
 }
 
-bool model_could_evict(atlas_model *model, const known_sprite *sprite)
+bool sprite_is_idle(const atlas_model *model, const known_sprite *sprite)
+{
+    return sprite->evictable && sprite->touched + 2 <= model->frame;
+}
+
+/* Each of its regions, old or new, gets a cell of one grid. */
+bool model_fits_alone(atlas_model *model, const known_change *change)
+{
+    const ag_atlas_desc *desc = &model->desc;
+    uint32_t side = 1, regions = 0, pages = desc->max_pages ? desc->max_pages : 1;
+    for (const change_part *part = change->parts; part < change->parts + change->count; part++) {
+        const ag_sprite_info *old = scene_find(&model->shown, part->sprite->sprite);
+        if (part->kind == PART_FOUND)
+            continue;
+        if (part->width && part->height) {
+            side = MAX(side, region_side(model, MAX(part->width, part->height), part->flags));
+            regions++;
+        }
+        if (old && old->location.page_id) {
+            ag_rect rect = old->location.rect;
+            side = MAX(side,
+                       region_side(model, MAX(rect.width, rect.height), part->sprite->shown_flags));
+            regions++;
+        }
+    }
+    uint32_t across = desc->page_width / side, down = desc->page_height / side;
+    /* On a lone page, an old region may be stuck in the middle. */
+    return regions <= 1 ||
+           (regions <= across * down * pages && (pages > 1 || MAX(across, down) > 2));
+}
+
+/* Whether nothing but its age keeps it from being evicted, and that would free some area. */
+static bool could_evict(atlas_model *model, const known_sprite *sprite)
 {
     const ag_sprite_info *shown = scene_find(&model->shown, sprite->sprite);
     if (!sprite->evictable || sprite->eviction_decided || !shown || !shown->location.page_id)
@@ -97,6 +131,23 @@ bool model_could_evict(atlas_model *model, const known_sprite *sprite)
             if (c->parts[i].sprite == sprite)
                 return false;
     return true;
+}
+
+bool model_eviction_would_help(atlas_model *model, const known_change *change)
+{
+    const change_part *part = change->parts;
+    bool all_can_go = true;
+    for (size_t i = 0; change->count == 1 && i < model->sprite_count; i++) {
+        const ag_sprite_info *shown = scene_find(&model->shown, model->sprites[i].sprite);
+        if (!shown || !shown->location.page_id)
+            continue;
+        if (!could_evict(model, &model->sprites[i]))
+            all_can_go = false;
+        else if (shown->region.width >= region_side(model, part->width, part->flags) &&
+                 shown->region.height >= region_side(model, part->height, part->flags))
+            return true;
+    }
+    return change->count == 1 && all_can_go;
 }
 
 size_t model_unfinished(const atlas_model *model)

@@ -23,7 +23,6 @@ typedef struct known_sprite {
     ag_status end;         /* why it is gone; AG_OK while it lives */
     bool lost;             /* and not supplied again since a recovery */
     uint64_t touched;      /* the last frame in which it was used */
-    uint64_t named;        /* or may have been: a call named it, or a change of it was unfinished */
 } known_sprite;
 
 /* PART_FOUND is an add whose key was there, or a remove that cannot fail and leaves other owners:
@@ -79,8 +78,13 @@ known_sprite *model_known_sprite(atlas_model *model, ag_sprite handle);
 known_sprite *model_sprite_with_key(atlas_model *model, unsigned key);
 status_set model_sprite_status(atlas_model *model, const known_sprite *sprite);
 bool change_waits_for_room(const known_change *change);
-/* Whether nothing but its age keeps it from being evicted, and that would free some area. */
-bool model_could_evict(atlas_model *model, const known_sprite *sprite);
+/* Whether it is evictable, and neither this frame nor the last has used it. */
+bool sprite_is_idle(const atlas_model *model, const known_sprite *sprite);
+/* Whether the change would surely fit, beside the sprites that it names, if all others were gone.
+ */
+bool model_fits_alone(atlas_model *model, const known_change *change);
+/* Whether evicting one sprite, or all, would surely make room for a lone add or update. */
+bool model_eviction_would_help(atlas_model *model, const known_change *change);
 /* Adds and updates without an outcome. */
 size_t model_unfinished(const atlas_model *model);
 

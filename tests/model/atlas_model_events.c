@@ -141,30 +141,21 @@ static void removed(atlas_model *model, const ag_event *event, uint64_t epoch)
     model->counts.sprites_removed++;
 }
 
-static bool is_older(const known_sprite *a, const known_sprite *b)
-{
-    return a->touched < b->touched && a->named < b->touched;
-}
-
 static void evicted(atlas_model *model, const ag_event *event)
 {
     known_sprite *sprite = model_known_sprite(model, event->sprite);
-    REQUIRE(sprite->end == AG_OK && sprite->evictable && sprite->touched < model->frame);
-    for (const known_sprite *other = model->sprites; other < model->sprites + model->sprite_count;
-         other++)
-        REQUIRE(sprite->eviction_decided || !is_older(other, sprite) ||
-                !model_could_evict(model, other));
+    REQUIRE(sprite->end == AG_OK && sprite_is_idle(model, sprite));
     vanish(model, sprite, event);
     model->counts.sprites_evicted++;
 }
 
 /* Even one that waits for room fails if it can never fit, or has a remove behind it. */
-static bool may_give_up(const atlas_model *model, const known_change *change)
+static bool may_give_up(atlas_model *model, const known_change *change)
 {
-    bool never_fits = change->count > 1 && scene_area(&model->shown) == 0;
     bool at_cap = model->page_count >= model->desc.max_pages;
     return model_exceeds_cap(model, change) ||
-           (at_cap && (!change_waits_for_room(change) || change->delays_remove || never_fits));
+           (at_cap && (!change_waits_for_room(change) || change->delays_remove ||
+                       !model_fits_alone(model, change)));
 }
 
 static status_set faults_for(const atlas_model *model, const known_change *change)
@@ -177,7 +168,7 @@ static status_set faults_for(const atlas_model *model, const known_change *chang
            (model->device_lost ? ONLY(AG_DEVICE_LOST) : 0);
 }
 
-static status_set possible_outcomes(const atlas_model *model, const known_change *change)
+static status_set possible_outcomes(atlas_model *model, const known_change *change)
 {
     status_set possible = ONLY(AG_OK) | (change->count ? 0 : faults_for(model, change));
     for (const change_part *part = change->parts; part < change->parts + change->count; part++) {
@@ -239,10 +230,8 @@ static void done(atlas_model *model, const ag_event *event)
     if (event->status == AG_SUPERSEDED && change->count == 1 &&
         change->parts[0].kind == PART_UPDATE)
         pass_on_to_successor(model, change);
-    for (size_t i = 0; i < change->count; i++) {
+    for (size_t i = 0; i < change->count; i++)
         conclude_part(change, &change->parts[i]);
-        change->parts[i].sprite->named = model->frame;
-    }
 }
 
 static void device_lost(atlas_model *model)

@@ -1,6 +1,6 @@
 #include "atlas_walk.h"
 
-enum { QUIET_FRAMES = 20 };
+enum { QUIET_FRAMES = 40 };
 /* For a change that waits for room the layout may move eight times the cap, a sprite a frame. */
 enum { MOST_FRAMES_TO_REST = 4000 };
 
@@ -93,7 +93,7 @@ void walk_check_status(atlas_walk *walk, known_sprite *sprite)
 {
     ag_status status = ag_atlas_sprite_status(walk->atlas, sprite->sprite);
     if (status == AG_STALE_HANDLE && step_lacked_memory(walk->series) && sprite_is_usable(sprite))
-        sprite->eviction_decided = sprite->evictable && sprite->touched < walk->model.frame;
+        sprite->eviction_decided = sprite_is_idle(&walk->model, sprite);
     REQUIRE_ONE_OF(status, model_sprite_status(&walk->model, sprite));
 }
 
@@ -156,17 +156,17 @@ static void come_to_rest(atlas_walk *walk)
 }
 
 /* At rest, only a change that waits for room may be pending, or one that is behind it, and
- * only once there is nothing left to evict. */
+ * the first of them only if eviction cannot plainly help it. */
 static void require_only_room_is_awaited(atlas_walk *walk)
 {
     atlas_model *model = &walk->model;
     bool waiting = false;
     for (const known_change *c = model->changes; c < model->changes + model->change_count; c++) {
+        if (!waiting && c->outcome == AG_PENDING)
+            REQUIRE(!model_eviction_would_help(model, c));
         waiting |= c->outcome == AG_PENDING && change_waits_for_room(c);
         REQUIRE(c->outcome != AG_PENDING || (waiting && c->count));
     }
-    for (size_t i = 0; waiting && i < model->sprite_count; i++)
-        REQUIRE(!model_could_evict(model, &model->sprites[i]));
     ag_atlas_stats stats = host_stats(walk->host);
     REQUIRE_EQUAL(stats.waiting_for & ~AG_WAITING_FOR_TICK, waiting ? AG_WAITING_FOR_ROOM : 0);
     REQUIRE(stats.reserved_area == 0 && stats.waiting_area == 0);

@@ -24,8 +24,6 @@ static known_sprite *pick_sprite(atlas_walk *walk)
     int tries = rng_chance(&walk->random, 95) ? TRIES : 1;
     for (int i = 0; among && i < tries && (!sprite || !sprite_is_usable(sprite)); i++)
         sprite = &model->sprites[model->sprite_count - 1 - rng_below(&walk->random, among)];
-    if (sprite)
-        sprite->named = model->frame;
     return sprite;
 }
 
@@ -263,7 +261,9 @@ void walk_pin(atlas_walk *walk)
 void walk_compact(atlas_walk *walk)
 {
     ag_serial serial;
-    if (walk_succeeded(walk, ATLAS_COMPACT, ag_atlas_compact(walk->atlas, &serial), 0, 0)) {
+    ag_status status = rng_chance(&walk->random, 25) ? ag_atlas_trim(walk->atlas, &serial)
+                                                     : ag_atlas_compact(walk->atlas, &serial);
+    if (walk_succeeded(walk, ATLAS_COMPACT, status, 0, 0)) {
         walk->model.may_move = true;
         accept_serial(walk, serial, NULL, 0);
     }
@@ -298,7 +298,6 @@ void walk_change_from_observer(atlas_walk *walk, const ag_event *event)
     if (event->kind != AG_EVENT_PLACED && event->kind != AG_EVENT_MOVED)
         return;
     known_sprite *sprite = model_known_sprite(&walk->model, event->sprite);
-    sprite->named = walk->model.frame;
     walk_check_status(walk, sprite);
     if (rng_chance(&walk->random, 50))
         walk_remove_sprite(walk, sprite);

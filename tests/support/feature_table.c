@@ -19,6 +19,17 @@ static void set_headroom(ag_atlas_desc *desc, rng *random)
     desc->headroom_percent = rng_between(random, 1, 90);
 }
 
+static void set_area_budget(ag_atlas_desc *desc, rng *random)
+{
+    uint64_t pages = desc->max_pages ? desc->max_pages : 1;
+    desc->area_budget = pages * desc->page_width * desc->page_height / rng_between(random, 1, 6);
+}
+
+static void set_max_age(ag_atlas_desc *desc, rng *random)
+{
+    desc->max_age = rng_between(random, 1, 20);
+}
+
 static void limit_changes(ag_atlas_desc *desc, rng *random)
 {
     desc->max_queued_changes = rng_between(random, 1, 12);
@@ -53,6 +64,8 @@ const feature features[] = {
     {"counted keys", 25, .atlas_flags = AG_ATLAS_COUNTED_KEYS},
     {"move budget", 50, .configure = limit_moves},
     {"headroom", 50, .configure = set_headroom},
+    {"area budget", 25, .configure = set_area_budget},
+    {"greatest age", 25, .configure = set_max_age},
     {"few queued changes", 20, .configure = limit_changes},
     {"few queued bytes", 10, .configure = limit_queued_bytes},
     {"few retired bytes", 10, .configure = limit_retired_bytes},
