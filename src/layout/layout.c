@@ -4,7 +4,7 @@
 #include "layout/place/rows.h"
 
 /* Rows that are dissolved for adds that find no place. */
-enum { ROWS_FOR_ONE_TRY = 8, ROWS_IN_TICK = 64 };
+enum { ROWS_FOR_ONE_TRY = 16, ROWS_IN_TICK = 96 };
 
 uint64_t ag_layout_rank(uint32_t width, uint32_t height)
 {
@@ -69,38 +69,53 @@ static bool find_place(ag_layout *layout, const ag_search *search, ag_fit *fit)
            find_beside_windows(layout, search, fit);
 }
 
-/* Below the cap a miss only opens a page. At the cap, what rows keep to themselves is needed. */
+/* Rows that are half empty give up their gaps before a page is opened, and at the cap all do. */
 static bool dissolve_for(ag_layout *layout, const ag_search *search)
 {
     uint32_t most = AG_MIN(ROWS_IN_TICK - layout->rows_dissolved, ROWS_FOR_ONE_TRY);
-    if (!most || !ag_at_cap(layout) || layout->bar.page ||
-        ag_free_area(layout) < ag_size_area(search->size))
+    if (!most || layout->bar.page || ag_free_area(layout) < ag_size_area(search->size))
         return false;
-    uint32_t count = ag_dissolve_rows(layout, search, most, UINT32_MAX);
+    uint32_t count = ag_dissolve_rows(layout, search, most, search->may_open_page ? 2 : UINT32_MAX);
     layout->rows_dissolved += AG_MAX(count, 1);
     return count;
 }
 
-ag_status ag_layout_place(ag_layout *layout, uint32_t width, uint32_t height, bool may_rotate,
-                          ag_layout_spot *spot)
+static ag_status place(ag_layout *layout, const ag_search *search, ag_layout_spot *spot)
 {
-    ag_search search = {{(int)width, (int)height}, .may_rotate = may_rotate, .adding = true};
     ag_fit fit;
     layout->out_of_memory = false;
     if (layout->order_stale)
         ag_sort_pages(layout);
     bool found;
     do
-        found = find_place(layout, &search, &fit);
-    while (!found && layout->store.row_count && dissolve_for(layout, &search));
+        found = find_place(layout, search, &fit);
+    while (!found && layout->store.row_count && dissolve_for(layout, search));
     if (!found || layout->out_of_memory || !ag_occupy(layout, &fit, spot))
         return layout->out_of_memory ? AG_OUT_OF_MEMORY : AG_FULL;
     if (layout->windows.count)
         ag_close_windows_over(layout,
                               fit.starts_row ? (ag_site){fit.site.page, fit.hole} : fit.site);
-    spot->rotated = spot->rect.width != width;
-    ag_demand_add(&layout->history.demand, search.size);
+    fit.site.page->last_add = layout->history.ticks;
+    spot->rotated = spot->rect.width != (uint32_t)search->size.width;
+    ag_demand_add(&layout->history.demand, search->size);
     return AG_OK;
+}
+
+ag_status ag_layout_place(ag_layout *layout, uint32_t width, uint32_t height, bool may_rotate,
+                          ag_layout_spot *spot)
+{
+    ag_search search = {{(int)width, (int)height},
+                        .may_rotate = may_rotate,
+                        .adding = true,
+                        .may_open_page = !ag_at_cap(layout)};
+    return place(layout, &search, spot);
+}
+
+ag_status ag_layout_place_at_cap(ag_layout *layout, uint32_t width, uint32_t height,
+                                 bool may_rotate, ag_layout_spot *spot)
+{
+    ag_search search = {{(int)width, (int)height}, .may_rotate = may_rotate, .adding = true};
+    return place(layout, &search, spot);
 }
 
 void ag_layout_want(ag_layout *layout, uint32_t width, uint32_t height, bool waiting)
@@ -137,8 +152,12 @@ void ag_layout_retire(ag_layout *layout, ag_layout_block block)
     uint32_t slot = block % AG_SLAB_BLOCKS, area = ag_inset_area(slab->has.places[slot]);
     ag_block_state state = ag_slab_state(slab, slot);
     /* The two ends of a move are no change of the caller's. */
-    if (state == AG_LIVE || state == AG_PINNED)
+    if (state < AG_LEAVING && state != AG_MOVING_IN) {
         layout->history.demand.removed += area;
+        ag_lifetimes_remove(&layout->history.lifetimes, area,
+                            ag_slot_age(&layout->store, slab, slot));
+    }
+    slab->has.since[slot] = layout->store.tick;
     if (slab->page->stuck && area >= slab->page->stuck) {
         slab->page->stuck = 0;
         ag_page_unrank(&layout->store, slab->page);
@@ -157,6 +176,8 @@ void ag_layout_free(ag_layout *layout, ag_layout_block block)
     /* Nor is an add that is taken back, as the rest of a group is each time that one misfits. */
     if (ag_slab_state(slab, slot) == AG_ARRIVING)
         history->demand.added -= AG_MIN(history->demand.added, area);
+    else if (ag_slab_state(slab, slot) == AG_RETIRED)
+        ag_lifetimes_free(&history->lifetimes, ag_slot_age(&layout->store, slab, slot));
     history->freed += area;
     history->events++;
     ag_block_free(&layout->store, block);
@@ -177,4 +198,5 @@ void ag_layout_tick(ag_layout *layout)
     layout->rows_dissolved = 0;
     ag_demand_tick(&layout->history.demand, layout->order.area);
     ag_sort_pages(layout);
+    ag_lifetimes_tick(&layout->history.lifetimes, layout->order.staying);
 }

@@ -76,9 +76,13 @@ void ag_layout_allow_moves_within_page(ag_layout *layout, bool allowed);
 /* Rectangles that arrive together are best placed in descending order of this. */
 uint64_t ag_layout_rank(uint32_t width, uint32_t height);
 
-/* AG_FULL if no open page has a place; the caller may then open one and ask again. */
+/* AG_FULL if no open page has a place, or below the cap if a new page would be the better choice.
+ * The caller may then open one and ask again. */
 ag_status ag_layout_place(ag_layout *layout, uint32_t width, uint32_t height, bool may_rotate,
                           ag_layout_spot *spot);
+/* The same for a caller that can open no page, even if it has fewer than `max_pages`. */
+ag_status ag_layout_place_at_cap(ag_layout *layout, uint32_t width, uint32_t height,
+                                 bool may_rotate, ag_layout_spot *spot);
 /* Such a rectangle found no place at the cap. If it is `waiting` it will be tried again, and this
  * is repeated before each plan until it fits; the hole made for it is given to no other size. */
 void ag_layout_want(ag_layout *layout, uint32_t width, uint32_t height, bool waiting);

@@ -9,6 +9,7 @@ ag_status ag_layout_create(ag_heap *heap, const ag_layout_config *config, ag_lay
         return AG_OUT_OF_MEMORY;
     ag_store_init(&made->store, heap);
     made->config = *config;
+    made->history.lifetimes = ag_lifetimes_unknown();
     *layout = made;
     return AG_OK;
 }

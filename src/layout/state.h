@@ -5,10 +5,11 @@
 #include "layout/free_space/blocks.h"
 #include "layout/free_space/order.h"
 #include "layout/place/demand.h"
+#include "layout/place/lifetimes.h"
 
 enum { AG_MAX_WINDOWS = 16, AG_MAX_ZONES = 32 };
 /* The holes of all pages together may be behind by so many rectangles after ag_layout_tend(). */
-enum { AG_MOST_LAG = 96 };
+enum { AG_MOST_LAG = 192 };
 
 typedef enum ag_window_use {
     AG_FOR_MOVE,     /* a block that will move here */
@@ -42,6 +43,7 @@ typedef struct ag_windows {
 /* What has happened so far, of which the planner's copy is told. */
 typedef struct ag_history {
     ag_demand demand;
+    ag_lifetimes lifetimes;
     uint64_t freed;  /* all area */
     uint64_t events; /* that could give the planner something to do */
     uint64_t ticks, resized_at, resizes;

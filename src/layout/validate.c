@@ -15,7 +15,7 @@ bool ag_layout_block_is(const ag_layout *layout, ag_layout_block block, uint32_t
 static const char *validate_row(const ag_slab *row)
 {
     ag_inset whole = row->has.row;
-    int left = ag_inset_edge(whole, AG_LEFT);
+    int left = ag_inset_edge(whole, AG_LEFT), filled = 0;
     ag_slots seen = 0;
     for (uint32_t nth = 0; nth < row->has.count; nth++) {
         uint64_t slot = (row->has.sequence >> 4 * nth) % AG_SLAB_BLOCKS;
@@ -23,9 +23,10 @@ static const char *validate_row(const ag_slab *row)
         AG_VERIFY(ag_inset_holds(whole, place) && ag_inset_edge(place, AG_LEFT) >= left);
         AG_VERIFY(ag_inset_edge(place, AG_TOP) == ag_inset_edge(whole, AG_TOP));
         left = ag_inset_edge(place, AG_RIGHT);
+        filled += ag_inset_width(place);
         seen |= ag_slot_bit(slot);
     }
-    AG_VERIFY(seen == row->has.used);
+    AG_VERIFY(seen == row->has.used && filled == row->has.filled);
     AG_VERIFY(!seen || row->longest_gap == ag_row_longest_gap(row));
     AG_VERIFY(!seen || ag_inset_holds(row->page->whole, whole));
     AG_VERIFY(!row->next == !(seen && row->longest_gap && row->has.count < AG_SLAB_BLOCKS));

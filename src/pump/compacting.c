@@ -6,9 +6,10 @@
 #include "pump/steps.h"
 
 enum {
-    MOVES_A_PLAN = 160,
-    /* They may all land in one frame. */
-    MOST_MOVES_OUT = 4 * MOVES_A_PLAN,
+    /* Half of what a frame has lately changed and moved, within these limits. */
+    LEAST_MOVES_A_PLAN = 192,
+    MOST_MOVES_A_PLAN = 512,
+    MOST_PLANS_OUT = 4, /* their moves may all land in one frame */
     MOST_MOVE_JOBS = 8, /* more than any renderer has frames in flight */
     MOST_ROUNDS = 256,  /* so that a compaction ends even while sprites come and go */
     /* A snapshot that is held for longer belongs to no frame in flight. */
@@ -137,11 +138,16 @@ void ag_advance_compaction(ag_pump *pump)
         end_compactions(pump);
 }
 
+static uint32_t moves_a_plan(const ag_pump *pump)
+{
+    return (uint32_t)AG_MIN(AG_MAX(ag_pump_pace(pump) / 2, LEAST_MOVES_A_PLAN), MOST_MOVES_A_PLAN);
+}
+
 static bool may_move(const ag_pump *pump)
 {
     const ag_space *space = &pump->space;
     return !ag_pump_is_lost(pump) && !space->successor && pump->jobs.move_jobs < MOST_MOVE_JOBS &&
-           pump->jobs.moves + MOVES_A_PLAN <= MOST_MOVES_OUT &&
+           pump->jobs.moves <= (MOST_PLANS_OUT - 1) * moves_a_plan(pump) &&
            ag_mapping_take_census(space->mapping).retired_bytes <
                ag_pump_settings(pump)->desc.max_retired_bytes;
 }
@@ -162,7 +168,7 @@ void ag_order_plan(ag_pump *pump, bool new_frame, ag_upkeep_order *order)
     uint64_t budget = pump->shared->move_budget;
     order->plan = (ag_plan_order){
         .budget = AG_MAX(budget / ((uint64_t)rules->cell_width * rules->cell_height), 1),
-        .most_moves = MOVES_A_PLAN,
+        .most_moves = moves_a_plan(pump),
         .thorough = is_compacting(pump)};
     if (order->plan.thorough) {
         order->plans = ag_compaction_can_plan(pump);

@@ -21,8 +21,10 @@ ag_status ag_space_place(ag_space *space, uint32_t width, uint32_t height, bool 
 {
     const ag_atlas_desc *desc = &space->settings->desc;
     ag_rect size = ag_in_cells(space->settings, (ag_rect){0, 0, width, height});
-    ag_status status = ag_layout_place(space->layout, size.width, size.height, may_rotate, spot);
-    if (status == AG_FULL && !ag_page_grows(space->settings) && ag_space_may_open_page(space)) {
+    bool may_open = !ag_page_grows(space->settings) && ag_space_may_open_page(space);
+    ag_status status = (may_open ? ag_layout_place : ag_layout_place_at_cap)(
+        space->layout, size.width, size.height, may_rotate, spot);
+    if (status == AG_FULL && may_open) {
         ag_space_page *page;
         status = ag_space_open_page(space, AG_PAGE_HOLDS_SPRITES,
                                     (ag_rect){0, 0, desc->page_width, desc->page_height}, &page);

@@ -1,4 +1,4 @@
-topics = ['copy', 'placing', 'planning', 'random', 'resizing', 'rows', 'slices', 'space']
+topics = ['copy', 'lifetimes', 'placing', 'planning', 'random', 'resizing', 'rows', 'slices', 'space']
 
 sources = ['driver.c', 'driver_plans.c']
 foreach topic : topics

@@ -231,7 +231,8 @@ bool ag_page_catch_up(ag_store *store, ag_layout_page *page, uint64_t last_step)
 {
     size_t to_take = AG_MIN(page->block_count, AG_SLAB_BLOCKS * page->slabs[AG_LOOSE].count +
                                                    page->slabs[AG_ROWS].count);
-    if (page->lag > to_take && count_to_give(page) > to_take)
+    /* To give a rectangle costs about twice as much as to take one. */
+    if (2 * page->lag > to_take && 2 * count_to_give(page) > to_take)
         start_again(store, page);
     if (!ag_page_cut_run(store, page) || !give_freed(store, page, last_step))
         return false;

@@ -28,7 +28,8 @@ struct ag_layout_page {
     uint32_t lag;   /* the rectangles that the holes have yet to gain or lose, the run aside */
     uint32_t stuck; /* the area of a block that could not be moved off; 0 if none */
     uint32_t index;
-    uint64_t serial; /* tells it from the pages that had its index before */
+    uint64_t serial;   /* tells it from the pages that had its index before */
+    uint64_t last_add; /* a tick; only the pump knows it */
     bool sealed;
     bool has_run;
     ag_inset run;      /* the latest loose blocks, side by side, not yet cut from the holes */

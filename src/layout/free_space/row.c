@@ -64,8 +64,19 @@ static int gap_end(const ag_slab *row, uint32_t nth)
                                 : ag_inset_edge(row->has.row, AG_RIGHT);
 }
 
+static ag_row_fit fit_at(const ag_slab *row, uint32_t nth, ag_size size, int longest_left)
+{
+    int top = ag_inset_edge(row->has.row, AG_TOP);
+    return (ag_row_fit){ag_inset_at(gap_start(row, nth), top, size.width, size.height),
+                        (uint8_t)nth, (uint16_t)longest_left};
+}
+
 ag_row_fit ag_row_find_place(const ag_slab *row, ag_size size)
 {
+    /* So it is in a row that has only ever been added to. */
+    int last_gap = gap_end(row, row->has.count) - gap_start(row, row->has.count);
+    if (last_gap + row->has.filled == ag_inset_width(row->has.row))
+        return fit_at(row, row->has.count, size, last_gap - size.width);
     /* A gap is ranked by what it would have left, above its number. Too short a one wraps round. */
     uint32_t best = UINT32_MAX, count = row->has.count;
     int start = ag_inset_edge(row->has.row, AG_LEFT), longest = 0, second = 0;
@@ -84,10 +95,8 @@ ag_row_fit ag_row_find_place(const ag_slab *row, ag_size size)
     }
     AG_ASSERT(longest >= size.width && longest == row->longest_gap);
     int rest = (int)(best >> 8);
-    return (ag_row_fit){ag_inset_at(gap_start(row, (uint8_t)best),
-                                    ag_inset_edge(row->has.row, AG_TOP), size.width, size.height),
-                        (uint8_t)best,
-                        (uint16_t)(rest + size.width == longest ? AG_MAX(second, rest) : longest)};
+    return fit_at(row, (uint8_t)best, size,
+                  rest + size.width == longest ? AG_MAX(second, rest) : longest);
 }
 
 static uint64_t first_slots(uint32_t count)
@@ -101,6 +110,7 @@ void ag_row_insert(ag_slab *row, uint32_t slot, ag_row_fit fit)
     row->has.sequence = (sequence & before) | (uint64_t)slot << SLOT_BITS * fit.blocks_before |
                         (sequence & ~before) << SLOT_BITS;
     row->longest_gap = fit.longest_gap;
+    row->has.filled += (uint16_t)ag_inset_width(fit.place);
 }
 
 void ag_row_remove(ag_slab *row, uint32_t slot)
@@ -112,6 +122,7 @@ void ag_row_remove(ag_slab *row, uint32_t slot)
     uint64_t before = first_slots(nth);
     row->has.sequence = (sequence & before) | (sequence >> SLOT_BITS & ~before);
     row->longest_gap = (uint16_t)AG_MAX(row->longest_gap, gap);
+    row->has.filled -= (uint16_t)ag_inset_width(row->has.places[slot]);
 }
 
 uint16_t ag_row_longest_gap(const ag_slab *row)

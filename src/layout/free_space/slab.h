@@ -11,6 +11,7 @@
 
 typedef enum ag_block_state {
     AG_ARRIVING,
+    AG_MOVING_IN, /* to the caller, this is ARRIVING too */
     AG_LIVE,
     AG_PINNED,
     AG_LEAVING,
@@ -29,6 +30,7 @@ typedef struct ag_slab_contents {
     ag_slots used;
     ag_slots movable; /* LIVE */
     ag_slots staying; /* neither LEAVING nor RETIRED */
+    uint16_t filled;  /* the width of a row's blocks together */
     uint8_t count;
     ag_inset places[AG_SLAB_BLOCKS];
     uint32_t tags[AG_SLAB_BLOCKS];  /* the state, above the owner */

@@ -6,8 +6,6 @@
 enum { MEAN_PART = 1024, LARGEST_PART = 256 };
 /* Lengths of a new row, in mean widths. */
 enum { SHORTEST_ROW = 4, USUAL_ROW = 13, LONGEST_ROW = 16 };
-/* Of its own height, by which a row may be taller than a block. */
-enum { TALLER_PART = 8 };
 enum {
     ADDS_BEFORE_ROWS = 64,
     ROWS_TRIED_IN_OWN_BIN = 2, /* where the longest gap may be too short */
@@ -56,10 +54,8 @@ static bool try_height(ag_layout *layout, ag_row_bins *bins, int height, const a
 bool ag_choose_gap(ag_layout *layout, ag_layout_page *page, const ag_search *search, ag_fit *fit)
 {
     ag_row_bins *bins = page->bins;
-    int height = search->size.height;
-    int tallest = AG_MIN(height + height / TALLER_PART, AG_TALLEST_ROW);
     uint32_t own = ag_gap_bin(search->size.width);
-    for (; bins && height <= tallest; height++)
+    for (int height = search->size.height; height <= ag_tallest_row_for(search->size); height++)
         if (bins->filled[height] >> own && try_height(layout, bins, height, search, fit))
             return true;
     return false;

@@ -8,6 +8,21 @@
  * none has been refused lately. */
 bool ag_belongs_in_row(const ag_layout *layout, ag_size size);
 
+/* The height of the tallest row that a block may go in. */
+static inline int ag_tallest_row_for(ag_size size)
+{
+    return AG_MIN(size.height + size.height / 12, AG_TALLEST_ROW);
+}
+
+static inline bool ag_may_have_gap(const ag_layout_page *page, ag_size size)
+{
+    uint32_t filled = 0;
+    for (int height = size.height; page->bins && height <= ag_tallest_row_for(size); height++)
+        filled |= page->bins->filled[height];
+    return filled >> ag_gap_bin(size.width);
+}
+
+/* The page may have one. */
 bool ag_choose_gap(ag_layout *layout, ag_layout_page *page, const ag_search *search, ag_fit *fit);
 bool ag_choose_new_row(ag_layout *layout, ag_layout_page *page, const ag_search *search,
                        ag_fit *fit);

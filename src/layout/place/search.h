@@ -10,9 +10,10 @@ typedef struct ag_search {
     ag_layout_page *only;
     const ag_layout_page *except;
     bool may_rotate;
-    bool adding;       /* not moving */
-    bool into_windows; /* except those for adds that wait */
-    bool skip_drained; /* keeps no page open that has nothing staying */
+    bool adding;        /* not moving */
+    bool may_open_page; /* if it fails, so it need not try everything */
+    bool into_windows;  /* except those for adds that wait */
+    bool skip_drained;  /* keeps no page open that has nothing staying */
 } ag_search;
 
 static inline bool ag_is_barred(const ag_layout *layout, const ag_search *search, ag_site site,

@@ -6,7 +6,8 @@
 enum {
     MOST_IDLE_PLANS = 32, /* to wait for retired blocks, which a held snapshot can keep for ever */
     LEAST_PART_WITH_WINDOW = 25, /* a block under this part of a window gets none of its own */
-    MOVES_PAST_LIMITS = 48,      /* that a dry run makes, before it takes the rest on trust */
+    FEW_SLABS = 64,
+    MOVES_PAST_LIMITS = 48, /* that a dry run makes, before it takes the rest on trust */
 };
 
 /* One attempt to move blocks out of a window. */
@@ -175,9 +176,12 @@ static bool tend(ag_planning *planning, ag_window *window)
     ag_site site = ag_window_site(layout, window);
     if (window->use == AG_FOR_MOVE && !mover_still_waits(layout, window))
         return false;
-    /* The claim dissolves the rows that would keep a large add out of the window. */
+    /* A look at a few slabs spares bringing the holes up to date. The claim dissolves the rows that
+     * would keep a large add out of the window. */
     if (!window->clear)
-        window->clear = ag_claim(layout, site, &(ag_fit){0});
+        window->clear = (site.page->slabs[AG_LOOSE].count > FEW_SLABS ||
+                         !ag_site_has_block(&layout->store, site)) &&
+                        ag_claim(layout, site, &(ag_fit){0});
     return window->clear ? use_clear_window(planning, window) : go_on_clearing(planning, window);
 }
 

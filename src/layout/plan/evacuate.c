@@ -2,12 +2,22 @@
  * emptied that shows early, and the many small ones have not been touched. */
 #include "layout/plan/evacuate.h"
 
+#include "layout/place/rows.h"
 #include "layout/plan/clearing.h"
 #include "layout/plan/listing.h"
 #include "layout/plan/moves.h"
 
 /* How much of the other pages must still be free after they have taken all of one. */
-enum { PERCENT_TO_START = 5, PERCENT_TO_MAKE_ROOM = 6, PERCENT_TO_TRY_ANOTHER = 25 };
+enum {
+    PERCENT_TO_START = 5,
+    PERCENT_FOR_LAG = 2, /* more for each tick of lag, since adds want room meanwhile */
+    PERCENT_TO_MAKE_ROOM = 6,
+    PERCENT_TO_MAKE_SMALL_ROOM = 18,
+    PERCENT_TO_TRY_ANOTHER = 18,
+};
+
+/* A block under this part of a page is small. If it finds no place, the next will not either. */
+enum { SMALL_PART = 50 };
 
 /* How much of a page must come free before an attempt that failed is repeated. */
 enum { PERCENT_TO_RETRY = 2 };
@@ -61,7 +71,10 @@ static bool make_room(ag_planning *planning, const source *from, ag_layout_block
         .evacuating = true,
         .except = from->page,
     };
-    return may_speculate(planning, from, PERCENT_TO_MAKE_ROOM) &&
+    bool is_small = ag_inset_area(place) <= ag_page_area(from->page) / SMALL_PART;
+    return (planning->order.thorough || !ag_belongs_in_row(planning->layout, survey.size)) &&
+           may_speculate(planning, from,
+                         is_small ? PERCENT_TO_MAKE_SMALL_ROOM : PERCENT_TO_MAKE_ROOM) &&
            ag_open_window_for(planning, &survey, block);
 }
 
@@ -90,6 +103,13 @@ static void give_up(ag_planning *planning, const source *from, uint32_t blocker_
     }
 }
 
+static bool has_lasted(const ag_planning *planning, ag_layout_block block)
+{
+    const ag_store *store = &planning->layout->store;
+    uint32_t age = ag_slot_age(store, ag_block_slab(store, block), block % AG_SLAB_BLOCKS);
+    return planning->order.thorough || age >= planning->layout->history.lifetimes.least_age;
+}
+
 /* Returns false if the slice ran out first. */
 static bool move_listed(ag_planning *planning, const source *from, const ag_listing *listing)
 {
@@ -97,7 +117,7 @@ static bool move_listed(ag_planning *planning, const source *from, const ag_list
     for (size_t i = listing->first; i < listing->end; i++) {
         ag_layout_block block = ag_listed(planning, i);
         uint32_t area = ag_inset_area(ag_block_place(&layout->store, block));
-        if (!ag_is_free_to_move(layout, block))
+        if (!ag_is_free_to_move(layout, block) || !has_lasted(planning, block))
             continue;
         if (!ag_budget_allows(planning, area) || (planning->move_count && !ag_may_search(planning)))
             return false;
@@ -112,12 +132,19 @@ static bool move_listed(ag_planning *planning, const source *from, const ag_list
     return listing->is_complete;
 }
 
+static int percent_to_start(const ag_layout *layout)
+{
+    int lag = (int)AG_MIN(layout->history.lifetimes.lag, 3);
+    return PERCENT_TO_START + PERCENT_FOR_LAG * AG_MAX(lag - 1, 0);
+}
+
 bool ag_may_evacuate(const ag_planning *planning, const ag_layout *layout, bool thorough)
 {
     source from = emptiest(layout);
     return from.page && !from.page->pinned_count && from.spare >= 0 &&
            (thorough ||
-            (spares(&from, PERCENT_TO_START) && layout->history.freed >= planning->evacuate_after));
+            (!layout->history.lifetimes.fleeting && spares(&from, percent_to_start(layout)) &&
+             layout->history.freed >= planning->evacuate_after));
 }
 
 bool ag_evacuate(ag_planning *planning)

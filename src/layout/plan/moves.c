@@ -5,7 +5,7 @@
 #include "layout/place/rows.h"
 
 /* For a move that finds no place: how many rows, each with more than which part free. */
-enum { ROWS_DISSOLVED = 8, FREE_PART = 4 };
+enum { ROWS_DISSOLVED = 16, FREE_PART = 2 };
 
 bool ag_start_move(ag_layout *layout, ag_layout_block from, const ag_fit *to, ag_layout_move *move)
 {
@@ -16,6 +16,7 @@ bool ag_start_move(ag_layout *layout, ag_layout_block from, const ag_fit *to, ag
         return false;
     ag_block_slab(store, move->to.block)->has.since[move->to.block % AG_SLAB_BLOCKS] =
         ag_block_slab(store, from)->has.since[from % AG_SLAB_BLOCKS];
+    ag_block_set(store, move->to.block, AG_MOVING_IN, move->owner);
     ag_block_set(store, from, AG_LEAVING, move->owner);
     return true;
 }
