@@ -203,11 +203,13 @@ void ag_grid_remove(ag_grid *grid, ag_slab *blocks, ag_box box)
     while (next_cell(&at));
 }
 
-void ag_grid_prefetch(const ag_grid *grid, const ag_slab *blocks, ag_box box)
+void ag_grid_prefetch(const ag_grid *grid, const ag_slab *blocks, ag_box box, uint32_t depth)
 {
-    uint32_t id = grid->cells[box.y / CELL_SIDE * grid->columns + box.x / CELL_SIDE] >> COUNT_BITS;
-    if (id)
-        AG_PREFETCH(block_at(blocks, id));
+    const uint32_t *cell = &grid->cells[box.y / CELL_SIDE * grid->columns + box.x / CELL_SIDE];
+    uint32_t id = depth ? *cell >> COUNT_BITS : 0;
+    for (; id && depth > 1; depth--)
+        id = next_block(block_at(blocks, id));
+    AG_PREFETCH(id ? block_at(blocks, id) : cell);
 }
 
 /* ---- Checks ---- */

@@ -24,8 +24,8 @@ bool ag_grid_overlaps(const ag_grid *grid, const ag_slab *blocks, ag_box box);
 /* AG_OVERLAP or AG_OUT_OF_MEMORY, which change nothing. */
 ag_status ag_grid_insert(ag_grid *grid, ag_slab *blocks, ag_box box);
 void ag_grid_remove(ag_grid *grid, ag_slab *blocks, ag_box box);
-/* Starts to load what inserting or removing a small box will read. */
-void ag_grid_prefetch(const ag_grid *grid, const ag_slab *blocks, ag_box box);
+/* Removing a small box reads a chain of cache lines. Starts to load the one at `depth`, from 0. */
+void ag_grid_prefetch(const ag_grid *grid, const ag_slab *blocks, ag_box box, uint32_t depth);
 
 /* For checks. */
 bool ag_grid_has(const ag_grid *grid, const ag_slab *blocks, ag_box box);

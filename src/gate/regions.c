@@ -1,5 +1,8 @@
 #include "gate/regions.h"
 
+/* Prefetching pays only once the grids have outgrown the nearer caches. */
+enum { CACHED_GRID_CHUNKS = 512, PREFETCH_GROUP = 32, PREFETCH_DEPTH = 4 };
+
 void ag_regions_init(ag_regions *regions, ag_heap *heap)
 {
     *regions = (ag_regions){.tracked = {.heap = heap, .item_size = sizeof(ag_region)}};
@@ -63,14 +66,29 @@ void ag_regions_return_if_idle(ag_regions *regions, ag_region_id id)
     ag_region_set_state(regions, region, AG_REGION_RETURNED);
     region->next = regions->first_returned;
     regions->first_returned = id;
-    ag_grid_prefetch(&ag_region_page(regions, region)->grid, &regions->pages.grid_blocks,
-                     region->box);
+}
+
+/* Walks the chains of the next few regions side by side, so that their cache misses overlap. */
+static void prefetch_returned(const ag_regions *regions, size_t count)
+{
+    for (uint32_t depth = 0; depth < PREFETCH_DEPTH; depth++) {
+        ag_region_id id = regions->first_returned;
+        for (size_t at = 0; id && at < count; at++) {
+            const ag_region *region = ag_region_at(regions, id);
+            ag_grid_prefetch(&ag_region_page(regions, region)->grid, &regions->pages.grid_blocks,
+                             region->box, depth);
+            id = region->next;
+        }
+    }
 }
 
 size_t ag_regions_take(ag_regions *regions, ag_freed *freed, size_t capacity)
 {
     size_t count = 0;
     for (; count < capacity && regions->first_returned; count++) {
+        if (count % PREFETCH_GROUP == 0 &&
+            regions->pages.grid_blocks.last_chunk > CACHED_GRID_CHUNKS)
+            prefetch_returned(regions, AG_MIN(capacity - count, PREFETCH_GROUP));
         ag_region_id id = regions->first_returned;
         const ag_region *region = ag_region_at(regions, id);
         freed[count] = (ag_freed){.page = ag_region_page(regions, region)->page,

@@ -66,12 +66,11 @@ typedef struct ag_commit_need {
 /* Counts a node each time the slots step into another, which is exact for a sorted plan. */
 static inline void ag_commit_need_slot(ag_commit_need *need, uint32_t slot)
 {
-    bool first = need->slot_count == 0;
-    uint32_t step = slot ^ need->last_slot;
+    uint32_t step = need->slot_count ? slot ^ need->last_slot : UINT32_MAX;
     need->last_slot = slot;
     need->slot_count = AG_MAX(need->slot_count, slot + 1);
-    need->leaves += first || step >> AG_LEAF_SHIFT;
-    need->branches += first || step >> AG_BRANCH_SHIFT;
+    need->leaves += step >= AG_LEAF_SLOTS;
+    need->branches += step >= AG_BRANCH_SLOTS;
 }
 
 /* Sets the memory aside until it is unreserved: after the commit, or instead of it. */
