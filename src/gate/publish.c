@@ -82,8 +82,12 @@ static void change_region(ag_gate *gate, const ag_ticket_entry *entry, ag_snapsh
     shown->born = last->epoch + 1;
     ag_gate_page *page = ag_region_page(&gate->regions, shown);
     page->first_shown = AG_OR(page->first_shown, shown->born);
-    *slot = (ag_gate_slot){.region = entry->destination, .is_tracked = true};
-    ag_gate_untrack_if_quiet(gate, slot);
+    if (shown->copy_in) {
+        *slot = (ag_gate_slot){.region = entry->destination, .is_tracked = true};
+    } else {
+        *slot = (ag_gate_slot){.tag = shown->tag};
+        ag_regions_untrack(&gate->regions, entry->destination);
+    }
 }
 
 static void tell_watcher(const ag_gate *gate, ag_region_id retired)
