@@ -99,6 +99,21 @@ free_a_region_that_an_older_snapshot_shows() {
     stress_fails cpu
 }
 
+free_all_dead_regions_in_one_slice() {
+    replace src/gate/freeing.c 'going->dead_regions && *allowance;' 'going->dead_regions;'
+    test_fails a_long_held_snapshot_is_freed_in_slices
+}
+
+hide_the_removals_in_a_pruned_leaf() {
+    replace src/mapping/changes.c 'since && since < branch->pruned_changed' 'false'
+    test_fails a_follower_of_any_age_catches_up_across_pruning
+}
+
+trust_the_date_of_an_ancient_sprite() {
+    replace src/mapping/commit.c 'draft->epoch > UINT32_MAX &&' 'false &&'
+    test_fails a_region_older_than_32_bits_of_epochs_is_kept_for_its_holder
+}
+
 free_a_destination_while_its_copy_is_out() {
     replace src/gate/regions.h 'region->copy_in || ' ''
     test_fails no_reuse_while_a_copy_can_land
