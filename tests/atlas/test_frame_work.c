@@ -207,16 +207,21 @@ HOST_TEST(with_threads_no_flush_plans_and_nothing_waits_for_planning, .threads =
     ag_mutex_release(&slow.plan);
 }
 
-HOST_TEST(a_report_takes_no_lock, .gpu.on_drain = MOCK_HOLD)
+/* Without the mock, whose own lock would be taken in the wrong order. */
+HOST_TEST(a_report_takes_no_lock)
 {
-    HOST_START(h, .page_width = 64);
+    static const ag_backend never_drains = {.struct_size = sizeof never_drains};
+    HOST_START(h, .page_width = 64, .backend = &never_drains);
     ag_sprite sprite = host_add(h, 8, 8, 0);
     assert_status(host_flush(h), AG_PENDING);
+    ag_batch page, upload;
+    assert_true(ag_atlas_take_batch(h->atlas, &page) && ag_atlas_take_batch(h->atlas, &upload));
     ag_shared *shared = &h->atlas->shared;
     ag_mutex_lock(&shared->outbox.lock);
     ag_mutex_lock(&shared->ledger.lock);
-    mock_settle_all(h->mock, MOCK_ORDER);
-    mock_settle_all(h->mock, MOCK_FINISH);
+    assert_ok(ag_atlas_report(h->atlas, page.id, AG_REPORT_FINISHED));
+    assert_ok(ag_atlas_report(h->atlas, upload.id, AG_REPORT_ORDERED));
+    assert_ok(ag_atlas_report(h->atlas, upload.id, AG_REPORT_FINISHED));
     ag_mutex_unlock(&shared->ledger.lock);
     ag_mutex_unlock(&shared->outbox.lock);
     assert_ok(host_flush(h));
