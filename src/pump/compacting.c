@@ -190,9 +190,17 @@ static void go_on_compacting(ag_pump *pump, ag_status status, const ag_layout_pl
         begin_round(pump);
 }
 
+/* A slice may end in a later frame than its own, or after the host has stopped compaction. */
+static bool has_no_budget_left(const ag_pump *pump)
+{
+    return !pump->upkeep.order.plan.thorough &&
+           (pump->moves_frame == pump->frame || !pump->shared->move_budget);
+}
+
 void ag_receive_plan(ag_pump *pump, ag_status status, const ag_layout_plan *plan)
 {
-    if (status == AG_OK && (ag_pump_is_lost(pump) || pump->space.successor)) {
+    if (status == AG_OK &&
+        (ag_pump_is_lost(pump) || pump->space.successor || has_no_budget_left(pump))) {
         ag_take_back_plan(pump, plan);
     } else if (status == AG_OK && plan->count) {
         status = ag_begin_moves(pump, plan);

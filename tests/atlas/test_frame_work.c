@@ -168,20 +168,36 @@ static void plan_slowly(ag_client *client)
     ag_mutex_unlock(&slow->plan);
 }
 
-HOST_TEST(with_threads_no_flush_plans_and_nothing_waits_for_planning, .threads = true)
+/* Until `slow->plan` is unlocked. */
+static ag_threads *threads_with_upkeep_held_up(slow_client *slow)
 {
+    static ag_grace idle;
     ag_threads *threads;
-    ag_grace idle = {0};
-    slow_client slow = {
+    *slow = (slow_client){
         .client = {.step = do_nothing, .upkeep = plan_slowly, .graces = {&idle, &idle}}};
     assert_ok(ag_threads_create(NULL, &threads));
-    ag_mutex_init(&slow.plan);
-    ag_mutex_lock(&slow.plan);
-    ag_threads_attach(threads, &slow.client);
-    ag_threads_wake_upkeep(threads, &slow.client);
-    while (!slow.has_begun)
+    ag_mutex_init(&slow->plan);
+    ag_mutex_lock(&slow->plan);
+    ag_threads_attach(threads, &slow->client);
+    ag_threads_wake_upkeep(threads, &slow->client);
+    while (!slow->has_begun)
         ag_yield();
+    return threads;
+}
 
+static void stop_with_threads(host *h, slow_client *slow)
+{
+    ag_threads *threads = h->desc.threads;
+    host_stop(h);
+    ag_threads_detach(threads, &slow->client);
+    assert_ok(ag_threads_destroy(threads));
+    ag_mutex_release(&slow->plan);
+}
+
+HOST_TEST(with_threads_no_flush_plans_and_nothing_waits_for_planning, .threads = true)
+{
+    slow_client slow;
+    ag_threads *threads = threads_with_upkeep_held_up(&slow);
     HOST_START(h, .format = AG_FORMAT_R8, .page_width = 64, .threads = threads);
     ag_sprite sprites[240];
     host_fragment(h, sprites, COUNT_OF(sprites), 16, 0);
@@ -201,10 +217,35 @@ HOST_TEST(with_threads_no_flush_plans_and_nothing_waits_for_planning, .threads =
         host_remove(h, host_show(h, 8, 8));
         host_frames(h, 1);
     }
-    host_stop(h);
-    ag_threads_detach(threads, &slow.client);
-    assert_ok(ag_threads_destroy(threads));
-    ag_mutex_release(&slow.plan);
+    stop_with_threads(h, &slow);
+}
+
+HOST_TEST(a_plan_that_comes_late_keeps_to_the_budget, .threads = true)
+{
+    for (uint64_t budget = 0; budget <= 64; budget += 64) {
+        slow_client slow;
+        HOST_START(h, .flags = AG_ATLAS_NO_COMPACTION | AG_ATLAS_NO_GUTTER, .page_width = 64,
+                   .threads = threads_with_upkeep_held_up(&slow));
+        ag_sprite sprites[256];
+        for (size_t i = 0; i < COUNT_OF(sprites); i++)
+            sprites[i] = host_show(h, 8, 8);
+        host_thin_out(h, sprites, COUNT_OF(sprites));
+        assert_ok(host_flush(h));
+        host_end_frames(h);
+        assert_ok(host_flush(h));
+        assert_int_equal(host_stats(h).waiting_area, 0);
+        ag_atlas_set_move_budget(h->atlas, 64);
+        host_frames(h, 2);
+        ag_atlas_set_move_budget(h->atlas, budget);
+        ag_mutex_unlock(&slow.plan);
+        for (int slice = 0; slice < 4; slice++) {
+            while (ag_upkeep_phase_of(&h->atlas->pump.upkeep) == AG_UPKEEP_RUNNING)
+                ag_yield();
+            assert_ok(host_flush(h));
+        }
+        assert_int_equal(host_stats(h).texels_moved, budget);
+        stop_with_threads(h, &slow);
+    }
 }
 
 /* Without the mock, whose own lock would be taken in the wrong order. */
