@@ -72,6 +72,10 @@ static void finish_pass(ag_pump *pump, ag_serial flushed, bool new_frame)
     ag_space_collect(space, &pump->pace.to_collect);
     /* Pages that nothing can be placed on count against the cap, so they go first. */
     ag_space_close_pages(space, true);
+    /* To close a page that was replaced frees no area, but may let the growing page grow again. */
+    if (ag_requests_any(&pump->requests, AG_WAITS_FOR_ROOM) && !pump->requests.bookmark &&
+        ag_page_will_change(pump))
+        pump->retries.due = true;
     serve_requests(pump, flushed, new_frame);
     ag_evict(pump);
     ag_advance_compaction(pump);

@@ -129,3 +129,21 @@ HOST_TEST(add_does_not_wait_behind_the_last_sprite_of_its_slot)
     REQUIRE_EQUAL(AG_SPRITE_SLOT(successor), AG_SPRITE_SLOT(refused));
     REQUIRE_OK(ag_atlas_wait(h->atlas, serial, AG_FOREVER));
 }
+
+HOST_TEST(wait_for_room_ends_when_held_pages_let_the_page_grow_again, .cpu = true)
+{
+    HOST_START(h, .flags = AG_ATLAS_ONE_GROWING_PAGE | AG_ATLAS_NO_GUTTER | AG_ATLAS_NO_COMPACTION,
+               .format = AG_FORMAT_R8, .page_width = 512, .min_side = 1);
+    const ag_snapshot *held[8];
+    size_t count = 0;
+    while (host_stats(h).pages < COUNT_OF(held)) {
+        host_add(h, 1U << count, 1, 0);
+        REQUIRE_OK(host_wait(h, h->serial));
+        held[count++] = ag_snapshot_acquire(h->mapping);
+    }
+    host_add(h, 512, 1, AG_SPRITE_WAIT_FOR_ROOM);
+    REQUIRE_STATUS(host_wait(h, h->serial), AG_PENDING);
+    while (count)
+        ag_snapshot_release(held[--count]);
+    REQUIRE_OK(host_wait(h, h->serial));
+}
