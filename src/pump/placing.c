@@ -112,8 +112,10 @@ static bool is_worth_trying(ag_pump *pump, const ag_request *request)
         return false;
     if (request->count <= SMALL_GROUP)
         return true;
-    bool rested = pump->space.freed_area != last->freed_area &&
-                  pump->frame - last->frame >= request->count / SMALL_GROUP;
+    bool has_gained = pump->space.freed_area != last->freed_area;
+    bool rested = has_gained && pump->frame - last->frame >= request->count / SMALL_GROUP;
+    /* Nothing more may ever come free to bring it another round. */
+    pump->retries.is_due_next_frame |= has_gained && !rested;
     return (rested || free_area >= last->free_area_wanted) && misfit_fits_now(pump, request);
 }
 

@@ -35,12 +35,13 @@ typedef struct ag_pace {
 
 /* A round of tries goes over the requests that wait for room twice. */
 typedef struct ag_retries {
-    uint64_t freed_area; /* the space's, when the last round began */
-    bool due;            /* for another reason than that */
-    bool is_second_half; /* which is for those that are no longer being asked for */
-    bool has_passed_over, is_due_next_frame; /* such a one, in the first half and the second */
-    uint64_t miss_frame; /* the last in which one that is asked for found no place, plus one */
-    uint64_t late;       /* adds and updates that have found none since the last tick */
+    uint64_t freed_area;    /* the space's, when the last round began */
+    bool due;               /* for another reason than that */
+    bool is_second_half;    /* which is for those that are no longer being asked for */
+    bool has_passed_over;   /* such a one, in the first half */
+    bool is_due_next_frame; /* one that gives way or rests is owed another try */
+    uint64_t miss_frame;    /* the last in which one that is asked for found no place, plus one */
+    uint64_t late;          /* adds and updates that have found none since the last tick */
 } ag_retries;
 
 typedef enum ag_compaction_phase {

@@ -147,3 +147,24 @@ HOST_TEST(wait_for_room_ends_when_held_pages_let_the_page_grow_again, .cpu = tru
         ag_snapshot_release(held[--count]);
     REQUIRE_OK(host_wait(h, h->serial));
 }
+
+HOST_TEST(large_group_is_tried_again_although_no_more_space_comes_free)
+{
+    enum { SMALL = 1024 };
+    host_start_tiny(h, AG_ATLAS_NO_COMPACTION);
+    host_show(h, 32, 64);
+    ag_sprite strip = host_show(h, 8, 64);
+    static ag_change group[1 + SMALL];
+    ag_sprite_desc *first = host_image(h, 26, 8, AG_SPRITE_WAIT_FOR_ROOM);
+    ag_sprite_desc *dot = host_image(h, 1, 1, 0);
+    for (size_t at = 0; at < COUNT_OF(group); at++)
+        group[at] = (ag_change){.desc = at ? dot : first};
+    ag_serial serial;
+    REQUIRE_OK(ag_atlas_apply(h->atlas, group, COUNT_OF(group), &serial));
+    image_free(first);
+    image_free(dot);
+    REQUIRE_STATUS(host_frame(h), AG_PENDING);
+    host_remove(h, strip);
+    host_frames_while_pending(h, 100);
+    REQUIRE_OK(host_outcome(h, serial));
+}
