@@ -121,6 +121,9 @@ typedef struct ag_atlas_desc {
     /** An evictable sprite that has not been used in this many whole frames goes soon after, even
      *  if there is room; 0 means no limit. At most AG_MAX_AGE. */
     uint64_t max_age;
+    /** Bytes that sprites with AG_SPRITE_MAY_BE_LATE may upload from one tick to the next, but at
+     *  least one row; 0 means 1 MiB. */
+    uint64_t late_budget;
 } ag_atlas_desc;
 
 /** Creates an atlas with no pages yet.
@@ -176,6 +179,15 @@ AG_API const ag_mapping *ag_atlas_mapping(const ag_atlas *atlas);
  *  leaves no dark outline. For RGBA8, BGRA8 and RGBA16F that are not premultiplied. Not with
  *  AG_SPRITE_ALPHA_IS_DATA. */
 #define AG_SPRITE_SPREAD_COLOUR 0x800u
+/** The update replaces only the rectangle of `width` by `height` at `patch_x`, `patch_y`. The
+ *  sprite keeps its size, gutter and user data. With mips or a block format, each edge of the patch
+ *  lies on a multiple of the regions' alignment, or on the sprite's edge. Patches are applied in
+ *  order, and only a remove supersedes one. Not with `texture` or AG_SPRITE_MAY_BE_LATE. */
+#define AG_SPRITE_PATCH 0x1000u
+/** The pixels are uploaded at the pace of `late_budget`, which needs ticks. The sprite shows once
+ *  all have arrived, and a flush says AG_PENDING until then. A group is late if all its descs are.
+ */
+#define AG_SPRITE_MAY_BE_LATE 0x2000u
 
 /** Level k of a sprite is max(1, width >> k) by max(1, height >> k) texels. */
 typedef struct ag_mip {
@@ -204,6 +216,14 @@ typedef struct ag_sprite_desc {
      *  It must not call atlasgate. */
     void (*release)(void *release_user);
     void *release_user;
+
+    /** Not 0 if the pixels are in a texture of the host's, in place of `pixels` and `mips`; each
+     *  back end's header says what the value is. The texture has the atlas's format and levels, and
+     *  stays as it is until `release` is called. The sprite is never turned. Not with
+     *  AG_SPRITE_CLEAR_GUTTER, or a flag that converts. */
+    uint64_t texture;
+    uint32_t texture_x, texture_y; /* of the image in it: multiples of the regions' alignment */
+    uint32_t patch_x, patch_y;     /* see AG_SPRITE_PATCH */
 } ag_sprite_desc;
 
 /** Returns a handle at once; the sprite becomes visible, or fails, later. If a live sprite has the
@@ -212,7 +232,8 @@ typedef struct ag_sprite_desc {
  *  If that sprite's pixels were lost with the device, an add outside a group updates it instead.
  *  `sprite` may be NULL, and so may `serial`, here and below.
  *  Errors:  AG_BAD_ARGUMENT, AG_TOO_LARGE, AG_LIMIT, AG_QUEUE_FULL, AG_BACKLOG, AG_DEVICE_LOST,
- *           AG_OUT_OF_MEMORY; AG_WOULD_DEADLOCK for a time-out in a read section or a callback.
+ *           AG_OUT_OF_MEMORY; AG_WOULD_DEADLOCK for a time-out in a read section or a callback;
+ *           AG_UNSUPPORTED for a `texture` that the back end, or the gutter, does not allow.
  *  Outcome: AG_OK, AG_FULL, AG_FRAGMENTED, AG_SPACE_HELD, AG_COPY_FAILED, AG_OUT_OF_MEMORY;
  *           AG_SUPERSEDED if it was removed while waiting for room. A failed add frees its handle
  *           and key, except after AG_DEVICE_LOST, which leaves a lost sprite.
@@ -223,8 +244,10 @@ AG_API ag_status ag_atlas_add(ag_atlas *atlas, const ag_sprite_desc *desc, ag_sp
 /** Replaces the sprite's pixels, size and user data, in a fresh region. It keeps its handle, its
  *  key and whether it is evictable or pinned. If the update fails, the old pixels stay.
  *  An upload in flight finishes, and only the newest update waits behind it.
- *  Errors:  as ag_atlas_add(); AG_STALE_HANDLE.
- *  Outcome: as ag_atlas_add(); AG_SUPERSEDED; AG_STALE_HANDLE if the add before it failed.
+ *  Errors:  as ag_atlas_add(); AG_STALE_HANDLE. For a patch, AG_BAD_RECT if it is empty, and
+ *           AG_UNSUPPORTED with AG_COPY_BETWEEN_PAGES unless there are several fixed pages.
+ *  Outcome: as ag_atlas_add(); AG_SUPERSEDED; AG_STALE_HANDLE if the add before it failed. For a
+ *           patch, AG_BAD_RECT if it does not suit the sprite, and AG_DEVICE_LOST if that is lost.
  *  Threads: any. */
 AG_API ag_status ag_atlas_update(ag_atlas *atlas, ag_sprite sprite, const ag_sprite_desc *desc,
                                  ag_serial *serial);
@@ -354,7 +377,7 @@ AG_API ag_status ag_atlas_reclaim(ag_atlas *atlas);
 #define AG_WAITING_FOR_HOLDERS 0x2u /* the release of a replaced snapshot */
 #define AG_WAITING_FOR_BACKEND 0x4u /* batches to be taken or reported */
 #define AG_WAITING_FOR_ROOM 0x8u    /* a hole for a pending add or update */
-#define AG_WAITING_FOR_TICK 0x10u   /* the next tick, to make that hole */
+#define AG_WAITING_FOR_TICK 0x10u   /* the next tick, to make that hole or for late uploads */
 
 /** Areas are in texels of the base level: live + reserved + waiting + free = total. */
 typedef struct ag_atlas_stats {

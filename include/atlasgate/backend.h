@@ -60,7 +60,8 @@ typedef struct ag_backend {
     uint32_t struct_size;
     uint32_t flags; /* AG_BACKEND_... */
     ag_copy_mode copy_mode;
-    /** A batch has at most this many bytes of pixels, or else a single sprite. 0 means 256 KiB. */
+    /** A batch has at most this many bytes of pixels, or else a single upload. A larger sprite is
+     *  cut into bands of whole blocks at every level. 0 means 256 KiB. */
     uint32_t batch_bytes;
     void *user;
     /** Called first, while the atlas is being made: keep `atlas`, but do not call it yet.
@@ -92,7 +93,7 @@ typedef struct ag_op {
     ag_page page;
     ag_rect region;
     ag_page source_page;
-    ag_rect source;
+    ag_rect source;                 /* of a copy; opaque otherwise */
     const struct ag_upload *upload; /* opaque */
 } ag_op;
 
@@ -110,7 +111,7 @@ typedef struct ag_batch {
  *  Threads: any. */
 AG_API bool ag_atlas_take_batch(ag_atlas *atlas, ag_batch *batch);
 
-/** Writes one level of an upload's whole region, gutter and rotation included. `stride` is the
+/** Writes one level of an op's whole `region`, gutter and rotation included. `stride` is the
  *  bytes from one row of blocks to the next. It never reads `destination`.
  *  Threads: any, while the batch is unreported or only ordered. */
 AG_API void ag_op_write_pixels(const ag_op *op, uint32_t level, void *destination, size_t stride);
@@ -131,7 +132,8 @@ typedef struct ag_import {
 AG_API bool ag_op_get_import(const ag_op *op, size_t index, ag_import *copy);
 
 /** Says what became of a batch.
- *  ORDERED publishes its uploads and imports, never its moves. FAILED after ORDERED is device loss.
+ *  ORDERED publishes its uploads and imports, never its moves, and a patch's copies only with
+ *  AG_BACKEND_IN_ORDER. FAILED after ORDERED is device loss.
  *  CANCELLED puts the batch back in its place in line, so cancel those taken after it too; if it
  *  was ordered, run it again before the next draw.
  *  Errors:  AG_STALE_TICKET if the batch was reported already, which does no harm.

@@ -1,10 +1,15 @@
 #include "api/changes.h"
 
+#include "api/sources.h"
 #include "base/desc.h"
+
+#include <string.h>
 
 enum {
     KNOWN_FLAGS = AG_SPRITE_EVICTABLE | AG_SPRITE_PINNED | AG_SPRITE_MAY_ROTATE |
-                  AG_SPRITE_WAIT_FOR_ROOM | AG_SPRITE_BORROW_PIXELS | AG_PIXEL_FLAGS,
+                  AG_SPRITE_WAIT_FOR_ROOM | AG_SPRITE_BORROW_PIXELS | AG_PIXEL_FLAGS |
+                  AG_SPRITE_PATCH | AG_SPRITE_MAY_BE_LATE,
+    FIRST_DESC_BYTES = offsetof(ag_sprite_desc, texture), /* as in 1.0 */
 };
 
 static bool find_region(const ag_settings *settings, ag_known_change *change)
@@ -20,14 +25,31 @@ static bool find_region(const ag_settings *settings, ag_known_change *change)
                         settings->desc.page_height);
 }
 
+static bool copy_desc(ag_sprite_desc *desc, const ag_sprite_desc *given)
+{
+    if (given->struct_size == sizeof *given) {
+        *desc = *given;
+    } else if (given->struct_size == FIRST_DESC_BYTES) {
+        memcpy(desc, given, FIRST_DESC_BYTES);
+        memset((char *)desc + FIRST_DESC_BYTES, 0, sizeof *desc - FIRST_DESC_BYTES);
+    } else {
+        return ag_desc_read(desc, sizeof *desc, given);
+    }
+    return true;
+}
+
+static uint64_t storage_bytes(const ag_settings *settings, const ag_known_change *change)
+{
+    return change->is_unusual ? ag_unusual_storage_bytes(&settings->rules, &change->desc)
+                              : ag_upload_storage_bytes(&settings->rules, &change->desc);
+}
+
 static ag_status read_desc(const ag_settings *settings, const ag_sprite_desc *given,
                            ag_known_change *change)
 {
     const ag_logger *logger = &settings->logger;
     ag_sprite_desc *desc = &change->desc;
-    if (given->struct_size == sizeof *given)
-        *desc = *given;
-    else if (!ag_desc_read(desc, sizeof *desc, given))
+    if (!copy_desc(desc, given))
         return AG_REFUSE(logger, AG_BAD_ARGUMENT, "the sprite's desc has a wrong `struct_size`");
     if (desc->flags & ~(uint32_t)KNOWN_FLAGS)
         return AG_REFUSE(logger, AG_BAD_ARGUMENT, "unknown sprite flags in %#x", desc->flags);
@@ -36,6 +58,10 @@ static ag_status read_desc(const ag_settings *settings, const ag_sprite_desc *gi
     if (desc->key_size > AG_MAX_KEY_BYTES)
         return AG_REFUSE(logger, AG_LIMIT, "a key of %zu bytes is past AG_MAX_KEY_BYTES",
                          desc->key_size);
+    change->is_unusual = ag_has_unusual_source(desc);
+    ag_status status = change->is_unusual ? ag_read_unusual_source(settings, change) : AG_OK;
+    if (status != AG_OK)
+        return status;
     if (!desc->width || !desc->height)
         desc->width = desc->height = 0;
     if (desc->flags & AG_SPRITE_MAY_ROTATE && !ag_pixel_rules_can_rotate(&settings->rules))
@@ -45,7 +71,7 @@ static ag_status read_desc(const ag_settings *settings, const ag_sprite_desc *gi
                          "a sprite of %ux%u, with its gutter, does not fit a page of %ux%u",
                          desc->width, desc->height, settings->desc.page_width,
                          settings->desc.page_height);
-    const char *problem = ag_upload_problem(&settings->rules, desc);
+    const char *problem = desc->texture ? NULL : ag_upload_problem(&settings->rules, desc);
     return problem ? AG_REFUSE(logger, AG_BAD_ARGUMENT, "%s", problem) : AG_OK;
 }
 
@@ -90,8 +116,12 @@ ag_status ag_read_changes(const ag_settings *settings, ag_heap *heap, const ag_c
         if (status != AG_OK)
             return status;
         known->uploads++;
-        known->bytes += ag_region_bytes(&settings->rules, change->region);
-        known->storage += ag_upload_storage_bytes(&settings->rules, &change->desc);
+        if (change->is_unusual)
+            *(change->desc.texture ? &known->imports : &known->patches) = true;
+        known->prompt_uploads += !(change->desc.flags & AG_SPRITE_MAY_BE_LATE);
+        known->bytes +=
+            change->desc.texture ? 0 : ag_region_bytes(&settings->rules, change->region);
+        known->storage += storage_bytes(settings, change);
         known->timeout_ns = AG_MAX(known->timeout_ns, change->desc.timeout_ns);
     }
     return known->count > 1 ? check_for_duplicates(&settings->logger, heap, known) : AG_OK;
@@ -125,8 +155,11 @@ static bool fill_upload(ag_item *item, const ag_known_change *change, uint8_t **
         return false;
     void *own = *storage;
     if (request->count > 1)
-        *storage += ag_upload_storage_bytes(&settings->rules, desc);
-    ag_upload_init(&item->upload, own, &settings->rules, desc);
+        *storage += storage_bytes(settings, change);
+    if (change->is_unusual)
+        ag_fill_unusual_source(item, own, &settings->rules, desc);
+    else
+        ag_upload_init(&item->upload, own, &settings->rules, desc);
     return true;
 }
 
@@ -135,6 +168,7 @@ bool ag_fill_request(ag_request *request, size_t size, const ag_settings *settin
 {
     *request = (ag_request){.count = (uint32_t)changes->count,
                             .uploads = changes->uploads,
+                            .may_be_late = changes->uploads && !changes->prompt_uploads,
                             .size = size,
                             .bytes = changes->bytes};
     uint8_t *storage = (uint8_t *)&request->items[changes->count];

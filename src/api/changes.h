@@ -12,6 +12,7 @@
 typedef struct ag_known_change {
     ag_sprite sprite;
     bool uploads;
+    bool is_unusual;     /* see sources.h */
     ag_rect region;      /* this and the desc are set only if it uploads */
     ag_sprite_desc desc; /* both sides are 0 if one is */
 } ag_known_change;
@@ -20,7 +21,8 @@ typedef struct ag_known_change {
 typedef struct ag_changes {
     ag_known_change *items;
     size_t count;
-    uint32_t uploads;
+    uint32_t uploads, prompt_uploads;
+    bool imports, patches;
     bool heals;       /* it is an add that has become the update of its key's lost sprite */
     size_t bytes;     /* of their regions */
     uint64_t storage; /* for the copies of their pixels */

@@ -113,7 +113,8 @@ static void start_sprite(ag_atlas *atlas, ag_item *item)
     }
     ag_uses_start(&shared->uses, made,
                   (item->flags & AG_SPRITE_EVICTABLE ? AG_USE_EVICTABLE : 0) |
-                      (item->flags & AG_SPRITE_PINNED ? AG_USE_PINNED : 0));
+                      (item->flags & AG_SPRITE_PINNED ? AG_USE_PINNED : 0) |
+                      ag_use_for_gutter(item->flags));
     if (item->key.size)
         ag_keys_insert(&shared->keys, &item->key, made, request->serial);
 }
@@ -277,6 +278,8 @@ static ag_status apply(ag_atlas *atlas, const ag_change *given, ag_changes chang
 {
     ag_shared *shared = &atlas->shared;
     ag_status status = ag_read_changes(&shared->settings, &shared->heap, given, &changes);
+    if (status == AG_OK && (changes.imports || changes.patches))
+        status = ag_check_backend_can(shared, changes.imports, changes.patches);
     if (status == AG_OK && changes.timeout_ns)
         status = ag_check_may_wait(atlas);
     if (status != AG_OK)

@@ -60,6 +60,28 @@ static inline bool ag_box_overlap(ag_box a, ag_box b)
            b.y < a.y + a.height;
 }
 
+enum { AG_PARTS_AROUND = 4 };
+
+/* Writes the parts of `whole` outside `hole`, and returns how many. `hole` overlaps `whole`, or is
+ * empty and at its first corner. */
+static inline size_t ag_cut_around(ag_rect whole, ag_rect hole, ag_rect *parts)
+{
+    uint32_t end_x = whole.x + whole.width, end_y = whole.y + whole.height;
+    uint32_t left = AG_MAX(hole.x, whole.x), right = AG_MIN(hole.x + hole.width, end_x);
+    uint32_t top = AG_MAX(hole.y, whole.y), bottom = AG_MIN(hole.y + hole.height, end_y);
+    const ag_rect all[AG_PARTS_AROUND] = {
+        {whole.x, whole.y, whole.width, top - whole.y},
+        {whole.x, top, left - whole.x, bottom - top},
+        {right, top, end_x - right, bottom - top},
+        {whole.x, bottom, whole.width, end_y - bottom},
+    };
+    size_t count = 0;
+    for (size_t at = 0; at < AG_PARTS_AROUND; at++)
+        if (ag_rect_area(all[at]))
+            parts[count++] = all[at];
+    return count;
+}
+
 static inline uint32_t ag_divide_up(uint32_t value, uint32_t unit)
 {
     return (value + unit - 1) / unit;

@@ -142,9 +142,8 @@ void ag_uses_set_flag(ag_uses *uses, ag_sprite sprite, ag_use flag, bool on)
 
 void ag_uses_set_standing(ag_uses *uses, ag_sprite sprite, ag_status standing)
 {
-    AG_ASSERT(standing <= UINT8_MAX);
-    set_bits(uses, sprite, (ag_use)UINT8_MAX << AG_USE_STANDING_SHIFT,
-             (ag_use)standing << AG_USE_STANDING_SHIFT);
+    AG_ASSERT(standing <= AG_USE_STANDING >> AG_USE_STANDING_SHIFT);
+    set_bits(uses, sprite, AG_USE_STANDING, (ag_use)standing << AG_USE_STANDING_SHIFT);
 }
 
 bool ag_uses_claim(ag_uses *uses, ag_sprite sprite, ag_use seen)

@@ -9,7 +9,7 @@
 #include "cache/sparse.h"
 #include "mapping/handles.h"
 
-/* From the lowest bit: 28 of frame, 4 of flags, 8 of standing, 24 of generation. */
+/* From the lowest bit: 28 of frame, 4 of flags, 6 of standing, 2 of gutter, 24 of generation. */
 typedef uint64_t ag_use;
 
 #define AG_USE_FRAME ((ag_use)0xfffffff)
@@ -17,6 +17,8 @@ typedef uint64_t ag_use;
 #define AG_USE_PINNED ((ag_use)1 << 29)
 #define AG_USE_LEAVING ((ag_use)1 << 30)  /* a remove was accepted, or it is being evicted */
 #define AG_USE_RECORDED ((ag_use)1 << 31) /* the trace has it as added */
+#define AG_USE_STANDING ((ag_use)0x3f << 32)
+#define AG_USE_GUTTER ((ag_use)3 << 38) /* how that of its visible image was made, for patches */
 
 /* An age is exact up to here. A greater one reads as at least this, however long ago it was. */
 #define AG_USE_OLDEST (UINT32_C(1) << 27)
@@ -24,7 +26,7 @@ typedef uint64_t ag_use;
 /* Just after a tick, all that the next frame will draw is one frame old. */
 enum { AG_IDLE_AGE = 2 };
 
-enum { AG_USE_STANDING_SHIFT = 32, AG_USE_GENERATION_SHIFT = 40 };
+enum { AG_USE_STANDING_SHIFT = 32, AG_USE_GUTTER_SHIFT = 38, AG_USE_GENERATION_SHIFT = 40 };
 enum { AG_USES_KEPT = 4096 }; /* no slot below is trimmed */
 
 /* All zeros, and the tag, to start with. */
@@ -67,11 +69,16 @@ void ag_uses_set_standing(ag_uses *uses, ag_sprite sprite, ag_status standing);
 /* Marks the sprite as leaving, unless its word has changed from `seen`. */
 bool ag_uses_claim(ag_uses *uses, ag_sprite sprite, ag_use seen);
 
+/* What was last set, even if the sprite is leaving. */
+static inline ag_status ag_use_stored_standing(ag_use use)
+{
+    return (ag_status)((use & AG_USE_STANDING) >> AG_USE_STANDING_SHIFT);
+}
+
 /* AG_OK if visible, AG_PENDING, AG_DEVICE_LOST, AG_STALE_HANDLE, or why its add failed. */
 static inline ag_status ag_use_standing(ag_use use)
 {
-    return !use || use & AG_USE_LEAVING ? AG_STALE_HANDLE
-                                        : (ag_status)(uint8_t)(use >> AG_USE_STANDING_SHIFT);
+    return !use || use & AG_USE_LEAVING ? AG_STALE_HANDLE : ag_use_stored_standing(use);
 }
 
 static inline bool ag_use_is_alive(ag_use use)

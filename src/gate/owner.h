@@ -63,6 +63,8 @@ ag_status ag_gate_replace_page(ag_gate *gate, uint32_t old_id, uint32_t new_id);
 void ag_gate_discard_page(ag_gate *gate, uint32_t page_id);
 /* Does nothing unless the sprite, which is alive, has a pending move. */
 void ag_gate_withdraw_move(ag_gate *gate, ag_sprite sprite);
+/* The pending ticket's upload of the sprite copies from its visible region, as a move would. */
+void ag_gate_keep_source(ag_gate *gate, ag_ticket ticket, ag_sprite sprite);
 /* Ends a handle that has never been visible and that no pending ticket names. Any thread. */
 void ag_gate_drop_sprite(ag_gate *gate, ag_sprite sprite);
 /* Publishes a snapshot that shows nothing; the handles live on. No ticket is pending. */

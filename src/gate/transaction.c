@@ -109,6 +109,16 @@ ag_status ag_gate_begin(ag_gate *gate, const ag_entry *entries, size_t count, ag
     return AG_OK;
 }
 
+void ag_gate_keep_source(ag_gate *gate, ag_ticket ticket, ag_sprite sprite)
+{
+    ag_ticket_entry *entry =
+        ag_ticket_find_entry(ag_tickets_find(&gate->tickets, generation_of(gate, ticket)), sprite);
+    const ag_gate_slot *slot = ag_gate_slot_of(gate, sprite);
+    AG_ASSERT(entry->unsettled && !entry->source && slot->is_tracked);
+    entry->source = slot->region;
+    ag_region_at(&gate->regions, entry->source)->copies_out++;
+}
+
 ag_status ag_gate_adopt(ag_gate *gate, const ag_entry *entries, size_t count)
 {
     if (!gate)

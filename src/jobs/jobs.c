@@ -14,6 +14,7 @@ void ag_jobs_init(ag_jobs *jobs, ag_space *space)
     *jobs = (ag_jobs){.space = space, .staged.space = space};
     ag_list_init(&jobs->pending);
     ag_list_init(&jobs->ended);
+    ag_list_init(&jobs->held);
 }
 
 void ag_jobs_free(ag_jobs *jobs, ag_job *job)
@@ -29,6 +30,7 @@ void ag_jobs_release(ag_jobs *jobs)
     ag_list_append_all(&jobs->ended, &jobs->pending);
     AG_EACH_LINK(link, &jobs->ended)
         ag_jobs_free(jobs, ag_job_of(link));
+    ag_outbox_free_all(jobs->space->outbox, &jobs->held);
     ag_staging_release(&jobs->staged);
 }
 
@@ -50,6 +52,7 @@ static ag_job *make_job(ag_jobs *jobs, ag_batch_kind kind)
 ag_status ag_jobs_begin(ag_jobs *jobs, ag_batch_kind kind, ag_job **job)
 {
     ag_staging *staged = &jobs->staged;
+    bool is_late = staged->is_late;
     ag_link batches;
     ag_list_init(&batches);
     ag_job *made = make_job(jobs, kind);
@@ -67,7 +70,10 @@ ag_status ag_jobs_begin(ag_jobs *jobs, ag_batch_kind kind, ag_job **job)
         ag_batch_in_queue(link)->job = made;
         made->unvouched = ++made->unfinished;
     }
-    ag_outbox_send_all(jobs->space->outbox, &batches);
+    if (is_late)
+        ag_list_append_all(&jobs->held, &batches);
+    else
+        ag_outbox_send_all(jobs->space->outbox, &batches);
     *job = made;
     return AG_OK;
 }
@@ -116,7 +122,7 @@ void ag_jobs_hear(ag_jobs *jobs, ag_op_batch *batch, ag_report report)
     job->unfinished -= report != AG_REPORT_ORDERED;
     if (!job->unfinished)
         ag_gate_report_batch(jobs->space->gate, job->ticket, NULL, 0, AG_REPORT_FINISHED);
-    else if (all_vouched && job->kind == AG_BATCH_UPLOADS)
+    else if (all_vouched && job->kind == AG_BATCH_UPLOADS && !job->awaits_copies)
         ag_gate_report_batch(jobs->space->gate, job->ticket, NULL, 0, AG_REPORT_ORDERED);
 }
 
@@ -160,6 +166,8 @@ const char *ag_jobs_validate(const ag_jobs *jobs)
             moves += job->move_count;
         }
     }
+    /* A change of a page's size waits only for batches that were sent. */
+    AG_VERIFY(!jobs->space->successor || !ag_jobs_hold_batches(jobs));
     AG_VERIFY(move_jobs == jobs->move_jobs && moves == jobs->moves && !jobs->staged.count);
     return NULL;
 }

@@ -11,6 +11,7 @@ typedef struct ag_job {
     ag_ticket ticket;
     bool pending; /* its ticket is */
     bool failed;
+    bool awaits_copies;             /* it has patches, which the back end cannot vouch for */
     uint32_t unvouched, unfinished; /* batches */
 
     /* For whoever began it. */
@@ -23,8 +24,10 @@ typedef struct ag_job {
 typedef struct ag_jobs {
     ag_space *space;
     ag_staging staged;
-    ag_link pending, ended;  /* oldest first; one that has ended has a batch unfinished */
-    size_t move_jobs, moves; /* in either list */
+    ag_link pending, ended;          /* oldest first; one that has ended has a batch unfinished */
+    size_t move_jobs, moves;         /* in either list */
+    ag_link held;                    /* batches of sprites that may be late, by `in_queue` */
+    uint64_t late_frame, late_bytes; /* that have gone out in it */
 } ag_jobs;
 
 void ag_jobs_init(ag_jobs *jobs, ag_space *space);
@@ -36,6 +39,10 @@ ag_status ag_jobs_begin(ag_jobs *jobs, ag_batch_kind kind, ag_job **job);
 /* For removes, which need no job. */
 ag_status ag_jobs_publish(ag_jobs *jobs);
 
+/* Sends what is left of this frame's budget of the batches that are held; or all of them. */
+void ag_jobs_send_late(ag_jobs *jobs);
+void ag_jobs_send_all_late(ag_jobs *jobs);
+
 /* For any report of a batch that has a job. */
 void ag_jobs_hear(ag_jobs *jobs, ag_op_batch *batch, ag_report report);
 /* Ends a pending job if it can, and returns how; or else AG_INCOMPLETE. */
@@ -43,6 +50,11 @@ ag_status ag_jobs_try_commit(ag_jobs *jobs, ag_job *job);
 void ag_jobs_free(ag_jobs *jobs, ag_job *job);
 /* Whether a job in the list, `pending` or `ended`, has a request that is due by `serial`. */
 bool ag_jobs_any_due(const ag_link *list, ag_serial serial);
+
+static inline bool ag_jobs_hold_batches(const ag_jobs *jobs)
+{
+    return !ag_list_is_empty(&jobs->held);
+}
 
 static inline bool ag_job_is_over(const ag_job *job)
 {

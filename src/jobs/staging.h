@@ -10,6 +10,7 @@ typedef struct ag_staging {
     ag_entry *entries;
     ag_op *ops;
     size_t count, op_count, entry_capacity, op_capacity;
+    bool is_late; /* its batches are to be held back */
 } ag_staging;
 
 void ag_staging_release(ag_staging *staged);
@@ -20,6 +21,8 @@ bool ag_staging_reserve(ag_staging *staged, size_t more);
 /* `spot` is NULL for a sprite without area. The upload must stay until its batch is over. */
 void ag_stage_upload(ag_staging *staged, ag_sprite sprite, uint64_t user_data, ag_upload *upload,
                      const ag_layout_spot *spot);
+/* Adds an op, and cuts its region out of the ops from `first` on. False if memory ran out. */
+bool ag_stage_over(ag_staging *staged, size_t first, const ag_op *op);
 void ag_stage_remove(ag_staging *staged, ag_sprite sprite);
 /* False if the slot shows nothing. */
 bool ag_stage_move(ag_staging *staged, uint32_t slot, const ag_layout_spot *to);

@@ -5,13 +5,15 @@
 
 #include "pixels/pixels.h"
 
-/* Each texel of a gutter's corner is a copy of its own. */
-enum { AG_MOST_IMPORT_PAD = 16 };
-
 /* All that such an upload keeps in its storage. */
 typedef struct ag_import_source {
     uint64_t texture;
     uint32_t x, y;
 } ag_import_source;
+
+/* As ag_upload_problem() and ag_upload_init(), for a desc with a texture. */
+const char *ag_import_problem(const ag_pixel_rules *rules, const ag_sprite_desc *desc);
+void ag_import_init(ag_upload *upload, void *storage, const ag_pixel_rules *rules,
+                    const ag_sprite_desc *desc);
 
 #endif

@@ -74,6 +74,9 @@ ag_rect ag_region_around(const ag_pixel_rules *rules, ag_gutter gutter, uint32_t
                          uint32_t height);
 /* Where the upload's image lies once it has been given `region`. */
 ag_rect ag_upload_rect(const ag_upload *upload, ag_rect region);
+/* The op for just `part` of an upload's or a copy's region. An upload of a part has in `source` the
+ * part's place in the whole region, and the size of that. */
+ag_op ag_part_of_op(const ag_op *op, ag_rect part);
 /* All levels of a region, tightly packed. */
 size_t ag_region_bytes(const ag_pixel_rules *rules, ag_rect region);
 

@@ -43,6 +43,16 @@ ag_rect ag_upload_rect(const ag_upload *upload, ag_rect region)
     return (ag_rect){region.x + pad_x, region.y + pad_y, upload->width, upload->height};
 }
 
+ag_op ag_part_of_op(const ag_op *op, ag_rect part)
+{
+    ag_op cut = *op;
+    ag_rect size = op->kind == AG_OP_COPY ? part : op->source.width ? op->source : op->region;
+    cut.region = part;
+    cut.source = (ag_rect){op->source.x + (part.x - op->region.x),
+                           op->source.y + (part.y - op->region.y), size.width, size.height};
+    return cut;
+}
+
 size_t ag_region_bytes(const ag_pixel_rules *rules, ag_rect region)
 {
     size_t columns = region.width / rules->block.width, rows = region.height / rules->block.height;

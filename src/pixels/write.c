@@ -156,12 +156,75 @@ static void lay_out_image(region_job *job, const ag_upload *upload, uint32_t lev
         job->paint = ag_paint_clear(rules);
 }
 
+static void run_job(const region_job *job, size_t block_bytes)
+{
+    switch (block_bytes) {
+    case 1:
+        write_region(job, 1);
+        break;
+    case 2:
+        write_region(job, 2);
+        break;
+    case 4:
+        write_region(job, 4);
+        break;
+    case 8:
+        write_region(job, 8);
+        break;
+    default:
+        write_region(job, AG_MAX_BLOCK_BYTES);
+        break;
+    }
+}
+
+/* Narrows one axis of a job to `count` blocks from `first` on, and returns the first block of the
+ * image that is read. A part that is all gutter has an image of no length. */
+static size_t narrow(size_t *before, size_t *image, size_t *after, size_t first, size_t count)
+{
+    size_t start = AG_MAX(first, *before), end = AG_MIN(first + count, *before + *image);
+    size_t skipped = AG_MIN(start - *before, *image - 1);
+    *image = start < end ? end - start : 0;
+    *before = *image ? start - first : count;
+    *after = count - *before - *image;
+    return skipped;
+}
+
+/* A part of a region that wraps is as wide as that, so it is runs of the image's rows. */
+static void write_wrapping_band(const region_job *job, size_t first, size_t rows, size_t bytes)
+{
+    region_job run = *job;
+    run.top = run.bottom = 0;
+    size_t y = (phase_of(job->top, job->height) + first) % job->height;
+    for (size_t done = 0; done < rows; done += run.height, y = 0) {
+        run.destination = job->destination + done * job->stride;
+        run.source = job->source + (ptrdiff_t)y * job->down;
+        run.height = AG_MIN(job->height - y, rows - done);
+        run_job(&run, bytes);
+    }
+}
+
+static void write_part(region_job job, const ag_op *op, uint32_t level, ag_block block)
+{
+    size_t left = (op->source.x >> level) / block.width,
+           top = (op->source.y >> level) / block.height;
+    size_t columns = (op->region.width >> level) / block.width;
+    size_t rows = (op->region.height >> level) / block.height;
+    if (job.wraps) {
+        write_wrapping_band(&job, top, rows, block.bytes);
+        return;
+    }
+    job.source += (ptrdiff_t)narrow(&job.left, &job.width, &job.right, left, columns) * job.across;
+    job.source += (ptrdiff_t)narrow(&job.top, &job.height, &job.bottom, top, rows) * job.down;
+    run_job(&job, block.bytes);
+}
+
 static AG_NOINLINE void write_any(const ag_op *op, uint32_t level, void *destination, size_t stride)
 {
     const ag_upload *upload = op->upload;
     ag_block block = upload->rules->block;
-    size_t columns = (op->region.width >> level) / block.width;
-    size_t rows = (op->region.height >> level) / block.height;
+    ag_rect whole = op->source.width ? op->source : op->region;
+    size_t columns = (whole.width >> level) / block.width;
+    size_t rows = (whole.height >> level) / block.height;
 
     region_job job = {.destination = destination, .stride = stride};
     if (upload->poison) {
@@ -174,23 +237,10 @@ static AG_NOINLINE void write_any(const ag_op *op, uint32_t level, void *destina
     job.right = columns - job.left - job.width;
     job.bottom = rows - job.top - job.height;
 
-    switch (block.bytes) {
-    case 1:
-        write_region(&job, 1);
-        break;
-    case 2:
-        write_region(&job, 2);
-        break;
-    case 4:
-        write_region(&job, 4);
-        break;
-    case 8:
-        write_region(&job, 8);
-        break;
-    default:
-        write_region(&job, AG_MAX_BLOCK_BYTES);
-        break;
-    }
+    if (op->source.width)
+        write_part(job, op, level, block);
+    else
+        run_job(&job, block.bytes);
 }
 
 void ag_op_write_pixels(const ag_op *op, uint32_t level, void *destination, size_t stride)
@@ -198,6 +248,6 @@ void ag_op_write_pixels(const ag_op *op, uint32_t level, void *destination, size
     const ag_upload *upload = op && op->kind == AG_OP_UPLOAD ? op->upload : NULL;
     if (!upload || !destination || level >= upload->rules->levels)
         return;
-    if (!ag_write_if_usual(upload, op->region, destination, stride))
+    if (op->source.width || !ag_write_if_usual(upload, op->region, destination, stride))
         write_any(op, level, destination, stride);
 }

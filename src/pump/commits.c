@@ -1,4 +1,5 @@
 /* From placed requests, removals and plans to tickets, and from reports to commits. */
+#include "pump/patching.h"
 #include "pump/steps.h"
 
 #include "platform/clock.h"
@@ -27,17 +28,24 @@ static bool stage(ag_pump *pump, ag_request *request)
     if (!ag_staging_reserve(staged, request->count))
         return false;
     AG_EACH_ITEM(item, request) {
-        if (ag_item_uploads(item))
+        if (ag_item_patches(item)) {
+            if (!ag_stage_patch(pump, item))
+                return false;
+        } else if (ag_item_uploads(item)) {
             ag_stage_upload(staged, item->sprite, item->user_data, &item->upload,
                             item->width ? &item->spot : NULL);
-        else if (item->kind == AG_ITEM_REMOVE)
+        } else if (item->kind == AG_ITEM_REMOVE) {
             ag_stage_remove(staged, item->sprite);
+        }
     }
     return true;
 }
 
 static void join_job(ag_pump *pump, ag_request *request, ag_job *job)
 {
+    /* One that is blocked follows the patch before it. */
+    if (request->patches && request->state != AG_BLOCKED)
+        ag_begin_patches(pump, request, job);
     ag_requests_set_state(&pump->requests, request, AG_UPLOADING);
     job->due = AG_MIN(job->due, request->due);
     /* The places that the ticket will vacate are not to be moved from meanwhile. */
@@ -49,6 +57,7 @@ static void join_job(ag_pump *pump, ag_request *request, ag_job *job)
 void ag_begin_uploads(ag_pump *pump, ag_request *first)
 {
     ag_status status = AG_OK;
+    pump->jobs.staged.is_late = first->may_be_late;
     for (ag_request *request = first; request && status == AG_OK; request = request->next_in_job)
         status = stage(pump, request) ? AG_OK : AG_OUT_OF_MEMORY;
     /* A group whose every add has found its key needs no ticket. */

@@ -103,6 +103,7 @@ static void note_failure(ag_pump *pump, ag_status status)
 static bool change_size(ag_pump *pump, ag_rect size, bool for_requests)
 {
     pump->growth.for_requests = for_requests;
+    ag_jobs_send_all_late(&pump->jobs);
     ag_status status = ag_resize_begin(&pump->growth.resize, &pump->space, size, for_requests);
     /* The page has gained a sprite outside the smaller size since the planner looked. */
     if (status != AG_OK && status != AG_FULL)
@@ -168,7 +169,8 @@ static bool may_change_size(const ag_pump *pump)
 
 static bool may_change_by_choice(const ag_pump *pump)
 {
-    return pump->space.growing && may_change_size(pump) && pump->frame >= pump->growth.rests_until;
+    return pump->space.growing && may_change_size(pump) && !ag_jobs_hold_batches(&pump->jobs) &&
+           pump->frame >= pump->growth.rests_until;
 }
 
 static void grow_ahead(ag_pump *pump)

@@ -1,5 +1,6 @@
 /* Taking requests and ticks in, and sending each request that is ready on its way. */
 #include "pump/owners.h"
+#include "pump/patching.h"
 #include "pump/steps.h"
 
 enum { TICKS_A_TRIM = 64 };
@@ -101,6 +102,19 @@ static void pin(ag_pump *pump, ag_request *request)
     ag_succeed(pump, request, NULL, 0);
 }
 
+ag_status ag_check_backend_can(const ag_shared *shared, bool import, bool patch)
+{
+    const ag_settings *settings = &shared->settings;
+    if (import && !shared->outbox.imports && !ag_device_is_lost(&shared->outbox))
+        return AG_REFUSE(&settings->logger, AG_UNSUPPORTED,
+                         "a sprite has a `texture`, but the back end lacks AG_BACKEND_IMPORTS");
+    if (patch && shared->outbox.copies_only_between_pages &&
+        (settings->desc.max_pages == 1 || ag_page_grows(settings)))
+        return AG_REFUSE(&settings->logger, AG_UNSUPPORTED,
+                         "with AG_COPY_BETWEEN_PAGES a patch needs several pages of a fixed size");
+    return AG_OK;
+}
+
 void ag_dispatch_ready(ag_pump *pump)
 {
     ag_requests *requests = &pump->requests;
@@ -111,6 +125,11 @@ void ag_dispatch_ready(ag_pump *pump)
             ag_fail(pump, request, AG_STALE_HANDLE);
         else if ((request->uploads || !request->count) && ag_pump_is_lost(pump))
             ag_fail(pump, request, AG_DEVICE_LOST);
+        else if ((request->imports || request->patches) &&
+                 ag_check_backend_can(pump->shared, request->imports, request->patches) != AG_OK)
+            ag_fail(pump, request, AG_UNSUPPORTED); /* the atlas has recovered with another */
+        else if (request->patches)
+            ag_dispatch_patches(pump, request);
         else if (!request->count)
             ag_begin_compaction(pump, request);
         else if (request->items[0].kind == AG_ITEM_PIN)

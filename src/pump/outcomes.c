@@ -98,8 +98,14 @@ static void count_upload(ag_pump *pump, const ag_item *item)
     bool adds = item->kind == AG_ITEM_ADD;
     ag_uses_set_standing(uses, item->sprite, AG_OK);
     (*(adds ? &pump->totals.sprites_added : &pump->totals.sprites_updated))++;
-    if (adds ? item->flags & AG_SPRITE_EVICTABLE
-             : ag_uses_read(uses, item->sprite) & AG_USE_EVICTABLE) {
+    if (ag_item_patches(item))
+        return;
+    ag_use use = adds ? 0 : ag_uses_read(uses, item->sprite);
+    if (!adds && (use & AG_USE_GUTTER) != ag_use_for_gutter(item->flags)) {
+        ag_uses_set_flag(uses, item->sprite, AG_USE_GUTTER, false);
+        ag_uses_set_flag(uses, item->sprite, ag_use_for_gutter(item->flags), true);
+    }
+    if (adds ? item->flags & AG_SPRITE_EVICTABLE : use & AG_USE_EVICTABLE) {
         pump->eviction.has_evictables = true;
         pump->eviction.expiry.blanks_added += !item->width;
     }

@@ -1,4 +1,5 @@
 /* Finding room for adds and updates, and deciding what becomes of those that find none. */
+#include "pump/patching.h"
 #include "pump/steps.h"
 
 enum {
@@ -10,22 +11,37 @@ enum {
 };
 
 /* Requests share a job up to the size of one batch, so that none waits for another's copies. */
-typedef struct next_job {
+typedef struct open_job {
     ag_request *first, *last;
     size_t sprites, bytes;
+} open_job;
+
+/* Patches and late uploads may take frames, so they have jobs of their own. */
+typedef struct next_job {
+    open_job prompt, patches, late;
 } next_job;
 
-static void begin_job(ag_pump *pump, next_job *job)
+static void close_job(ag_pump *pump, open_job *job)
 {
     if (job->first)
         ag_begin_uploads(pump, job->first);
-    *job = (next_job){0};
+    *job = (open_job){0};
 }
 
-static void add_to_job(ag_pump *pump, next_job *job, ag_request *request)
+static void begin_job(ag_pump *pump, next_job *next)
 {
+    close_job(pump, &next->prompt);
+    close_job(pump, &next->patches);
+    close_job(pump, &next->late);
+}
+
+static void add_to_job(ag_pump *pump, next_job *next, ag_request *request)
+{
+    open_job *job = request->patches       ? &next->patches
+                    : request->may_be_late ? &next->late
+                                           : &next->prompt;
     if (!ag_batch_has_room(pump->space.outbox, job->sprites, job->bytes, request->bytes))
-        begin_job(pump, job);
+        close_job(pump, job);
     *(job->first ? &job->last->next_in_job : &job->first) = request;
     job->last = request;
     job->sprites += request->count;
@@ -34,6 +50,8 @@ static void add_to_job(ag_pump *pump, next_job *job, ag_request *request)
 
 static ag_status place_item(ag_pump *pump, const ag_item *item, ag_layout_spot *spot)
 {
+    if (ag_item_patches(item))
+        return ag_place_patch(pump, item, spot);
     return ag_space_place(&pump->space, item->width, item->height,
                           item->flags & AG_SPRITE_MAY_ROTATE, spot);
 }
@@ -59,7 +77,9 @@ static const ag_item *largest_item(ag_request *request)
 
 static ag_status place(ag_pump *pump, ag_request *request)
 {
-    if (request->area > ag_space_free_area(&pump->space)) {
+    /* Batches that are held back would miss a change of the page's size. */
+    if (request->area > ag_space_free_area(&pump->space) ||
+        (request->may_be_late && pump->space.successor)) {
         note_failed_try(pump, request, largest_item(request), 0);
         return AG_FULL;
     }
@@ -295,6 +315,8 @@ void ag_place_requests(ag_pump *pump, ag_serial flushed)
     /* Those that have waited go first, or newcomers would take the holes made for them. */
     place_waiting(pump);
     end_waits_for_readers(pump, flushed);
+    if (ag_requests_any(requests, AG_WAITS_FOR_PIXELS))
+        ag_end_waits_for_pixels(pump);
     if (ag_requests_any(requests, AG_PLACING))
         place_or_judge_new(pump, flushed);
     if (requests->bookmark && pump->retries.is_second_half)

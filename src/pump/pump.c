@@ -64,6 +64,15 @@ static void serve_requests(ag_pump *pump, ag_serial flushed, bool new_frame)
     } while (ag_requests_any(requests, AG_READY) || ag_requests_any(requests, AG_PLACING));
 }
 
+/* A compaction waits for earlier changes, and needs no ticks. */
+static void send_late_batches(ag_pump *pump)
+{
+    if (ag_requests_any(&pump->requests, AG_COMPACTING))
+        ag_jobs_send_all_late(&pump->jobs);
+    else
+        ag_jobs_send_late(&pump->jobs);
+}
+
 static void finish_pass(ag_pump *pump, ag_serial flushed, bool new_frame)
 {
     ag_space *space = &pump->space;
@@ -77,6 +86,8 @@ static void finish_pass(ag_pump *pump, ag_serial flushed, bool new_frame)
         ag_page_will_change(pump))
         pump->retries.due = true;
     serve_requests(pump, flushed, new_frame);
+    if (ag_jobs_hold_batches(&pump->jobs))
+        send_late_batches(pump);
     ag_evict(pump);
     ag_advance_compaction(pump);
     /* A group that waits for room would open the empty ones again with each try. */
@@ -146,8 +157,9 @@ bool ag_pump_must_poll(const ag_pump *pump)
 
 bool ag_pump_awaits_backend(const ag_pump *pump, ag_serial serial)
 {
-    AG_EACH_LINK(link, &pump->requests.in_state[AG_WAITS_FOR_PAGE])
-        if (ag_request_of(link)->due <= serial)
-            return true;
+    for (ag_request_state state = AG_WAITS_FOR_PIXELS; state <= AG_WAITS_FOR_PAGE; state++)
+        AG_EACH_LINK(link, &pump->requests.in_state[state])
+            if (ag_request_of(link)->due <= serial)
+                return true;
     return ag_jobs_any_due(&pump->jobs.pending, serial);
 }

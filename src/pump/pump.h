@@ -120,6 +120,9 @@ void ag_pump_follow_up(ag_pump *pump, ag_serial flushed);
 /* Starts a slice of upkeep if one is due, and returns whether it did. */
 bool ag_pump_start_upkeep(ag_pump *pump);
 
+/* AG_UNSUPPORTED, with a line in the log, unless the back end can do those. Any thread. */
+ag_status ag_check_backend_can(const ag_shared *shared, bool import, bool patch);
+
 /* Whether another call would get on at once. */
 bool ag_pump_has_more(const ag_pump *pump);
 /* Whether it must look again although nothing will wake it: memory or a release may come. */

@@ -37,7 +37,7 @@ void ag_record_request(ag_pump *pump, ag_request *request)
 {
     ag_record_frames(pump, request->frame);
     AG_EACH_ITEM(item, request) {
-        if (ag_item_uploads(item))
+        if (ag_item_uploads(item) && !ag_item_patches(item))
             record_add(pump, item->sprite, item->upload.width, item->upload.height);
         else if (item->kind == AG_ITEM_REMOVE)
             ag_record_remove(pump, item->sprite);

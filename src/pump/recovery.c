@@ -12,6 +12,7 @@ void ag_face_device_loss(ag_pump *pump)
     }
     while (!ag_list_is_empty(&pump->jobs.pending))
         ag_advance_job(pump, ag_job_of(pump->jobs.pending.next), 0);
+    ag_jobs_send_all_late(&pump->jobs);
     ag_outbox_recall(&pump->shared->outbox);
     ag_take_reports(pump);
     ag_space_abandon_page(&pump->space, &pump->space.relay);

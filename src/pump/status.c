@@ -41,6 +41,8 @@ static uint32_t what_is_awaited(ag_pump *pump)
         if (!pump->jobs.move_jobs && !ag_space_returning_area(&pump->space))
             awaited |= AG_WAITING_FOR_TICK;
     }
+    if (ag_jobs_hold_batches(&pump->jobs))
+        awaited |= AG_WAITING_FOR_TICK;
     return awaited;
 }
 

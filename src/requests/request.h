@@ -17,9 +17,10 @@ typedef enum ag_request_state {
     AG_PLACING,           /* its pixels are about to be given a place */
     AG_WAITS_FOR_READERS, /* it has one more try, after a grace period */
     AG_WAITS_FOR_ROOM,
-    AG_WAITS_FOR_PAGE, /* until the growing page has changed its size */
-    AG_UPLOADING,      /* its ticket is pending */
-    AG_SETTLING,       /* it has its outcome, but a batch may still read its pixels */
+    AG_WAITS_FOR_PIXELS, /* a batch still writes those that a patch must copy */
+    AG_WAITS_FOR_PAGE,   /* until the growing page has changed its size */
+    AG_UPLOADING,        /* its ticket is pending */
+    AG_SETTLING,         /* it has its outcome, but a batch may still read its pixels */
     AG_FINISHED,
     AG_REQUEST_STATES
 } ag_request_state;
@@ -92,6 +93,7 @@ typedef struct ag_request {
     uint32_t blockers;  /* items that wait behind an earlier change */
     bool delays_remove; /* one waits behind it, perhaps through other groups */
     bool waited_for_readers;
+    bool imports, patches, may_be_late; /* set as it is filled */
     struct ag_request *next_in_job, *next_concluded, *next_delaying;
     ag_failed_try last_try;
     ag_wait wait;
@@ -106,6 +108,26 @@ typedef struct ag_request {
 static inline bool ag_item_uploads(const ag_item *item)
 {
     return item->kind == AG_ITEM_ADD || item->kind == AG_ITEM_UPDATE;
+}
+
+static inline bool ag_item_patches(const ag_item *item)
+{
+    return item->flags & AG_SPRITE_PATCH;
+}
+
+/* A gutter as its sprite's word keeps it, and back. */
+static inline ag_use ag_use_for_gutter(uint32_t flags)
+{
+    ag_use kind = flags & AG_GUTTER_NONE   ? 3
+                  : flags & AG_GUTTER_WRAP ? 2
+                                           : (flags & AG_GUTTER_CLEAR) != 0;
+    return kind << AG_USE_GUTTER_SHIFT;
+}
+
+static inline ag_gutter ag_gutter_in(ag_use use)
+{
+    const ag_gutter kinds[] = {AG_GUTTER_EDGE, AG_GUTTER_CLEAR, AG_GUTTER_WRAP, AG_GUTTER_NONE};
+    return kinds[(use & AG_USE_GUTTER) >> AG_USE_GUTTER_SHIFT];
 }
 
 /* A group can fail only if it has pixels. */

@@ -8,14 +8,17 @@
 
 static const uint32_t may_follow[AG_REQUEST_STATES] = {
     [AG_SUBMITTED] = TO(AG_BLOCKED) | TO(AG_READY),
-    [AG_BLOCKED] = TO(AG_READY) | TO(AG_FINISHED),
-    [AG_READY] = TO(AG_REMOVING) | TO(AG_COMPACTING) | TO(AG_PLACING) | TO(AG_FINISHED),
+    /* A patch may go up along with the one before it. */
+    [AG_BLOCKED] = TO(AG_READY) | TO(AG_UPLOADING) | TO(AG_FINISHED),
+    [AG_READY] = TO(AG_REMOVING) | TO(AG_COMPACTING) | TO(AG_WAITS_FOR_PIXELS) | TO(AG_PLACING) |
+                 TO(AG_FINISHED),
     [AG_REMOVING] = TO(AG_FINISHED),
     [AG_COMPACTING] = TO(AG_FINISHED),
     [AG_PLACING] = WAITS | TO(AG_UPLOADING) | TO(AG_FINISHED),
     [AG_WAITS_FOR_READERS] = TO(AG_PLACING) | TO(AG_FINISHED),
     [AG_WAITS_FOR_ROOM] =
         TO(AG_WAITS_FOR_ROOM) | TO(AG_PLACING) | TO(AG_UPLOADING) | TO(AG_FINISHED),
+    [AG_WAITS_FOR_PIXELS] = TO(AG_PLACING) | TO(AG_FINISHED),
     [AG_WAITS_FOR_PAGE] = TO(AG_PLACING) | TO(AG_FINISHED),
     [AG_UPLOADING] = TO(AG_SETTLING),
     [AG_SETTLING] = TO(AG_FINISHED),
@@ -60,6 +63,12 @@ void ag_requests_move_all(ag_requests *requests, ag_request_state from, ag_reque
         ag_requests_set_state(requests, ag_request_of(link), to);
 }
 
+void ag_requests_add_area(ag_requests *requests, ag_request *request, uint64_t area)
+{
+    request->area += area;
+    requests->area[request->state] += area;
+}
+
 static bool is_lone_update(const ag_item *item)
 {
     return item->kind == AG_ITEM_UPDATE && item->request->count == 1;
@@ -72,8 +81,11 @@ ag_request *ag_requests_superseded_by(const ag_requests *requests, const ag_item
     if (!is_lone_update(item) && !ag_item_surely_removes(item))
         return NULL;
     const ag_item *last = ag_order_last(&requests->order, item->sprite);
-    return last && is_lone_update(last) && last->request->state != AG_UPLOADING ? last->request
-                                                                                : NULL;
+    if (!last || !is_lone_update(last) || last->request->state == AG_UPLOADING)
+        return NULL;
+    bool both_count =
+        item->kind == AG_ITEM_UPDATE && (ag_item_patches(item) || ag_item_patches(last));
+    return both_count ? NULL : last->request;
 }
 
 /* Nothing that a remove waits behind may go on waiting for room: that room may be what the remove
@@ -119,7 +131,7 @@ void ag_requests_conclude(ag_requests *requests, ag_request *request, ag_status 
     requests->next_concluded = &request->next_concluded;
     AG_EACH_ITEM(item, request) {
         ag_item *first = ag_order_remove(&requests->order, item);
-        if (first && --first->request->blockers == 0)
+        if (first && --first->request->blockers == 0 && first->request->state == AG_BLOCKED)
             ag_requests_set_state(requests, first->request, AG_READY);
     }
     ag_requests_set_state(requests, request,
@@ -153,7 +165,8 @@ static const char *validate_request(const ag_request *request)
         blockers += item->earlier != NULL;
     }
     AG_VERIFY(has_outcome || blockers == request->blockers);
-    AG_VERIFY((request->state == AG_BLOCKED) == (blockers > 0));
+    AG_VERIFY((request->state == AG_BLOCKED) == (blockers > 0) ||
+              (request->state == AG_UPLOADING && request->patches && request->count == 1));
     AG_VERIFY((request->state == AG_COMPACTING) == (!request->count && !has_outcome));
     AG_VERIFY(request->state != AG_WAITS_FOR_ROOM || request->last_try.misfit);
     return NULL;

@@ -22,6 +22,7 @@ const char *ag_requests_validate(const ag_requests *requests);
 /* Puts it at the end of that state's list. */
 void ag_requests_set_state(ag_requests *requests, ag_request *request, ag_request_state next);
 void ag_requests_move_all(ag_requests *requests, ag_request_state from, ag_request_state to);
+void ag_requests_add_area(ag_requests *requests, ag_request *request, uint64_t area);
 
 /* A lone update that the item makes pointless, or NULL. */
 ag_request *ag_requests_superseded_by(const ag_requests *requests, const ag_item *item);

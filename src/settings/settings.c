@@ -13,6 +13,7 @@ enum {
     DEFAULT_QUEUED_CHANGES = 16384,
     DEFAULT_QUEUED_BYTES = 256 << 20,
     DEFAULT_RETIRED_BYTES = 64 << 20,
+    DEFAULT_LATE_BYTES = 1 << 20,
     DEFAULT_BATCH_BYTES = 256 << 10,
     KNOWN_FLAGS = AG_ATLAS_NO_THREADS | AG_ATLAS_NO_GUTTER | AG_ATLAS_NO_COMPACTION |
                   AG_ATLAS_ONE_GROWING_PAGE | AG_ATLAS_SRGB | AG_ATLAS_PREMULTIPLIED |
@@ -66,6 +67,7 @@ static void fill_defaults(ag_atlas_desc *desc)
         desc->flags & AG_ATLAS_NO_COMPACTION
             ? 0
             : AG_OR(desc->move_budget, ag_divide_up(desc->page_width * desc->page_height, 4));
+    desc->late_budget = AG_OR(desc->late_budget, DEFAULT_LATE_BYTES);
     desc->max_queued_changes = AG_OR(desc->max_queued_changes, DEFAULT_QUEUED_CHANGES);
     desc->max_queued_bytes = AG_OR(desc->max_queued_bytes, DEFAULT_QUEUED_BYTES);
     desc->max_retired_bytes = AG_OR(desc->max_retired_bytes, DEFAULT_RETIRED_BYTES);

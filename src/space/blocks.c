@@ -36,6 +36,16 @@ ag_status ag_space_place(ag_space *space, uint32_t width, uint32_t height, bool 
     return status;
 }
 
+ag_status ag_space_place_off_page(ag_space *space, uint32_t width, uint32_t height, ag_page page,
+                                  ag_layout_spot *spot)
+{
+    ag_rect whole = ag_in_cells(space->settings, (ag_rect){0, 0, page.width, page.height});
+    ag_layout_bar(space->layout, ag_space_layout_page(space, &space->pages[page.index]), &whole, 1);
+    ag_status status = ag_space_place(space, width, height, false, spot);
+    ag_layout_bar(space->layout, 0, NULL, 0);
+    return status;
+}
+
 static void free_block(ag_space *space, ag_space_page *page, ag_layout_block block, uint64_t area)
 {
     AG_ASSERT(page->use == AG_PAGE_HOLDS_SPRITES && page->blocks);

@@ -64,26 +64,9 @@ uint64_t ag_resize_frames_to_copy(const ag_space *space)
     return space->outbox->concurrent ? bytes / SPREAD_BAND_BYTES : 0;
 }
 
-/* Writes the parts of `whole` outside `inner`, which is in it or empty, and returns how many. */
-static size_t cut_around(ag_rect whole, ag_rect inner, ag_rect *parts)
-{
-    uint32_t right = inner.x + inner.width, bottom = inner.y + inner.height;
-    const ag_rect all[AG_RESIZE_PARTS] = {
-        {0, 0, whole.width, inner.y},
-        {0, inner.y, inner.x, inner.height},
-        {right, inner.y, whole.width - right, inner.height},
-        {0, bottom, whole.width, whole.height - bottom},
-    };
-    size_t count = 0;
-    for (size_t at = 0; at < AG_RESIZE_PARTS; at++)
-        if (ag_rect_area(all[at]))
-            parts[count++] = all[at];
-    return count;
-}
-
 static void bar(ag_space *space, const ag_rect *parts, size_t count)
 {
-    ag_rect cells[AG_RESIZE_PARTS];
+    ag_rect cells[AG_PARTS_AROUND];
     for (size_t at = 0; at < count; at++)
         cells[at] = ag_in_cells(space->settings, parts[at]);
     ag_layout_bar(space->layout, 0, cells, count);
@@ -118,7 +101,8 @@ ag_status ag_resize_begin(ag_resize *resize, ag_space *space, ag_rect size, bool
     ag_rect open =
         ag_in_texels(space->settings, ag_layout_find_open_area(space->layout, 0, hurry, &is_free));
     *resize = (ag_resize){.last_round = is_free ? (ag_rect){0} : open, .last_batch = last_batch};
-    resize->part_count = cut_around(kept, ag_rect_area(open) ? open : (ag_rect){0}, resize->parts);
+    resize->part_count =
+        ag_cut_around(kept, ag_rect_area(open) ? open : (ag_rect){0}, resize->parts);
     bar(space, resize->parts, resize->part_count);
     return AG_OK;
 }
@@ -177,13 +161,13 @@ static ag_resize_step undo(ag_resize *resize, ag_space *space)
 static ag_resize_step commit(ag_resize *resize, ag_space *space)
 {
     ag_space_page *old = space->growing, *successor = space->successor;
-    ag_rect size = extent_of(successor), gained[AG_RESIZE_PARTS];
+    ag_rect size = extent_of(successor), gained[AG_PARTS_AROUND];
     if (resize_layout(space, size) != AG_OK)
         return AG_RESIZE_LACKS_MEMORY;
     ag_status status = ag_gate_replace_page(space->gate, old->page.id, successor->page.id);
     if (status != AG_OK) {
         AG_ASSERT(status == AG_OUT_OF_MEMORY);
-        bar(space, gained, cut_around(size, overlap_of(size, extent_of(old)), gained));
+        bar(space, gained, ag_cut_around(size, overlap_of(size, extent_of(old)), gained));
         return AG_RESIZE_LACKS_MEMORY;
     }
     ag_layout_bar(space->layout, 0, NULL, 0);

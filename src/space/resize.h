@@ -10,11 +10,9 @@
 
 #include "space/space.h"
 
-enum { AG_RESIZE_PARTS = 4 };
-
 /* All zeros when none is under way. */
 typedef struct ag_resize {
-    ag_rect parts[AG_RESIZE_PARTS]; /* what this round has yet to send */
+    ag_rect parts[AG_PARTS_AROUND]; /* what this round has yet to send */
     size_t part_count;
     ag_rect last_round; /* what is left for after it; may be empty */
     ag_status failure;

@@ -65,6 +65,9 @@ const char *ag_space_validate(const ag_space *space);
 /* Opens a page if it must and may, but never a growing one. The spot is the layout's, in cells. */
 ag_status ag_space_place(ag_space *space, uint32_t width, uint32_t height, bool may_rotate,
                          ag_layout_spot *spot);
+/* The same, unturned and on any page but that one. No page is growing. */
+ag_status ag_space_place_off_page(ag_space *space, uint32_t width, uint32_t height, ag_page page,
+                                  ag_layout_spot *spot);
 /* Counts a block that the planner has made. */
 void ag_space_claim(ag_space *space, const ag_layout_spot *spot);
 /* Frees a block that no ticket names. */

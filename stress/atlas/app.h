@@ -79,6 +79,8 @@ typedef struct image_desc {
 picture image_style(const atlas_app *app, picture image, uint64_t seed);
 void image_describe(atlas_app *app, image_desc *made, picture image);
 /* After the call that was given the desc. */
+/* Of a part of an image that has area. */
+void image_describe_patch(atlas_app *app, image_desc *made, picture image);
 void image_done(image_desc *made, ag_status status);
 
 /* calls.c */

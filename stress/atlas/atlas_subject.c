@@ -5,8 +5,8 @@
 #define EVERY_ATLAS                                                                                \
     (TALLY_BIT(TEXELS) | TALLY_BIT(SECTIONS) | TALLY_BIT(HOLDS) | TALLY_BIT(MOVED) |               \
      TALLY_BIT(REMOVED) | TALLY_BIT(EVICTED) | TALLY_BIT(GROUPS) | TALLY_BIT(KEYS_FOUND) |         \
-     TALLY_BIT(PINS) | TALLY_BIT(FLUSHES) | TALLY_BIT(COMPACTIONS) | TALLY_BIT(IDLE_PERIODS) |     \
-     TALLY_BIT(PAGES_CLOSED))
+     TALLY_BIT(PINS) | TALLY_BIT(PATCHES) | TALLY_BIT(FLUSHES) | TALLY_BIT(COMPACTIONS) |          \
+     TALLY_BIT(IDLE_PERIODS) | TALLY_BIT(PAGES_CLOSED))
 #define FAULTS (TALLY_BIT(FAILED) | TALLY_BIT(CANCELLED) | TALLY_BIT(STALLED) | TALLY_BIT(REPEATED))
 
 static const atlas_setup setups[] = {
@@ -132,6 +132,7 @@ static void start_host(atlas_app *app, ag_threads *threads, const ag_allocator *
                      .batch_bytes = 2048, /* so that most tickets take several batches */
                      .own_drain = setup->backend == MOCK_GPU ? gpu_drain : faulty_workers_drain,
                      .user = app,
+                     .in_order = setup->copy_mode == AG_COPY_THROUGH_SCRATCH,
                      .concurrent = setup->backend == FAULTY_WORKERS};
     app->gpu = (gpu_queue){.lock = PTHREAD_MUTEX_INITIALIZER, .commands = EMPTY_QUEUE};
     app->host = host_create((host_options){gpu, .cpu = setup->backend == REAL_CPU,

@@ -17,6 +17,13 @@ static void do_the_hosts_part(atlas_app *app)
         gpu_drain(app);
 }
 
+static void tick(atlas_app *app)
+{
+    atomic_fetch_add(&app->ticks_begun, 1);
+    ag_atlas_tick(app->host->atlas);
+    atomic_fetch_add(&app->ticks_ended, 1);
+}
+
 static void run_frame(atlas_app *app)
 {
     do_the_hosts_part(app);
@@ -28,13 +35,11 @@ static void run_frame(atlas_app *app)
         features_call(&app->features, app->host->atlas, thread_random());
     if (has_flag(app, AG_ATLAS_NO_THREADS))
         REQUIRE_OK(ag_atlas_reclaim(app->host->atlas));
-    atomic_fetch_add(&app->ticks_begun, 1);
-    ag_atlas_tick(app->host->atlas);
-    atomic_fetch_add(&app->ticks_ended, 1);
+    tick(app);
     sleep_up_to(FRAME_US);
 }
 
-/* An idle host: no ticks, and work only when the wake hook asks for it. */
+/* An idle host: ticks only for late uploads, and work only when the wake hook asks for it. */
 static void stay_idle(atlas_app *app)
 {
     POKE(app->idle_producers, 0);
@@ -42,6 +47,8 @@ static void stay_idle(atlas_app *app)
     while (PEEK(app->idle_producers) < PRODUCERS && !PEEK(app->producers_stopping)) {
         if (atomic_exchange(&app->woken, false))
             do_the_hosts_part(app);
+        if (host_stats(app->host).waiting_for & AG_WAITING_FOR_TICK)
+            tick(app);
         sleep_up_to(500);
     }
     atomic_fetch_add(&app->idle_period, 1);

@@ -8,6 +8,7 @@ enum { USUAL_SIDE = 16, LONG_SIDE = 40, ROW_PADDING = 3 };
 
 typedef struct image_memory {
     atlas_app *app;
+    ag_mip levels[AG_MAX_LEVELS]; /* as a texture */
     uint32_t texels[];
 } image_memory;
 
@@ -46,7 +47,7 @@ static void drop_alpha(uint32_t *top, ptrdiff_t stride, size_t width, uint32_t h
             memmove((uint8_t *)(top + y * stride) + 3 * x, top + y * stride + x, 3);
 }
 
-void image_describe(atlas_app *app, image_desc *made, picture image)
+static void describe(atlas_app *app, image_desc *made, picture image, bool may_import)
 {
     size_t level_texels = (size_t)(image.width + ROW_PADDING) * image.height;
     uint32_t levels = image.flat ? 1 : app->setup->levels;
@@ -69,6 +70,9 @@ void image_describe(atlas_app *app, image_desc *made, picture image)
                          .release = release_image,
                          .release_user = memory};
     made->desc.flags = features_usable_flags(&app->host->desc, made->desc.flags);
+    bool imports = may_import && !(made->desc.flags & NOT_FOR_IMPORTS) && !image.flat &&
+                   image.width && image.height <= LONG_SIDE &&
+                   features_chance(&app->features, "imports", thread_random());
     for (uint32_t level = 0; image.width && level < levels; level++) {
         ptrdiff_t stride = (image.width >> level) + random_below(ROW_PADDING + 1);
         uint32_t *top = memory->texels + level * level_texels;
@@ -80,13 +84,41 @@ void image_describe(atlas_app *app, image_desc *made, picture image)
         if (made->desc.flags & AG_SPRITE_RGB8)
             drop_alpha(top, stride, image.width >> level, image.height >> level);
         ag_mip mip = {top, stride * (ptrdiff_t)sizeof(uint32_t)};
-        if (level) {
+        if (imports) {
+            memory->levels[level] = mip;
+            made->desc.texture = (uintptr_t)memory->levels;
+            made->desc.mips = NULL;
+        } else if (level) {
             made->mips[level - 1] = mip;
         } else {
             made->desc.pixels = mip.pixels;
             made->desc.stride = mip.stride;
         }
     }
+}
+
+void image_describe(atlas_app *app, image_desc *made, picture image)
+{
+    describe(app, made, image, true);
+}
+
+void image_describe_patch(atlas_app *app, image_desc *made, picture image)
+{
+    describe(app, made, image, false);
+    ag_sprite_desc *desc = &made->desc;
+    ag_rect rect = image_random_patch(thread_random(), AG_FORMAT_RGBA8, app->setup->levels, desc);
+    size_t bytes = desc->flags & AG_SPRITE_RGB8 ? 3 : sizeof(uint32_t);
+    desc->pixels = (const uint8_t *)desc->pixels + rect.y * desc->stride + rect.x * bytes;
+    for (uint32_t level = 1; desc->mips && level < app->setup->levels; level++) {
+        ag_mip *mip = &made->mips[level - 1];
+        mip->pixels = (const uint8_t *)mip->pixels + (rect.y >> level) * mip->stride +
+                      (rect.x >> level) * bytes;
+    }
+    desc->flags = (desc->flags | AG_SPRITE_PATCH) & ~AG_SPRITE_MAY_BE_LATE;
+    desc->patch_x = rect.x;
+    desc->patch_y = rect.y;
+    desc->width = rect.width;
+    desc->height = rect.height;
 }
 
 void image_done(image_desc *made, ag_status status)

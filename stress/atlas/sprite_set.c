@@ -119,6 +119,21 @@ static void replace_last_member(atlas_app *app, sprite_set *set)
     set->members[last] = old;
 }
 
+/* With the pixels that it shows already, so that readers know what to expect all the while. */
+static void patch(atlas_app *app, sprite_set *set)
+{
+    if (ag_atlas_wait(app->host->atlas, set->serial, 0) == AG_PENDING)
+        return;
+    ag_location now = host_locate(app->host, set->members[0]);
+    for (uint32_t patches = now.page_id ? 1 + random_below(4) : 0; patches; patches--) {
+        image_desc image;
+        image_describe_patch(app, &image, picture_of(now.user_data));
+        ag_status status = send(app, &(ag_change){set->members[0], &image.desc}, 1, NULL);
+        image_done(&image, status);
+        TALLY(&app->base, PATCHES, status == AG_OK);
+    }
+}
+
 static void toggle_pin(atlas_app *app, sprite_set *set)
 {
     bool pin = !is_visible(&set->pinned_at);
@@ -184,6 +199,9 @@ static void change_living(atlas_app *app, sprite_set *set)
         toggle_pin(app, set);
     } else if (set->image.members > 1 && one_in(8)) {
         replace_last_member(app, set);
+    } else if (!is_visible(&set->pinned_at) && one_in(3) &&
+               features_chance(&app->features, "patches", thread_random())) {
+        patch(app, set);
     } else if (one_in(3)) {
         /* Sometimes as a video does, faster than copies finish. */
         for (uint32_t updates = one_in(8) ? 6 : 1; updates; updates--)

@@ -20,6 +20,7 @@
     X(GROUPS, "groups")                                                                            \
     X(KEYS_FOUND, "keys found")                                                                    \
     X(PINS, "pins")                                                                                \
+    X(PATCHES, "patches")                                                                          \
     X(FLUSHES, "flushes")                                                                          \
     X(COMPACTIONS, "full compactions")                                                             \
     X(IDLE_PERIODS, "idle periods")                                                                \

@@ -15,9 +15,12 @@ topics = [
   'growing',
   'gutters',
   'growing_ahead',
+  'imports',
   'keys',
+  'large_uploads',
   'misuse',
   'ordering',
+  'patches',
   'outcomes',
   'stalls',
   'statuses',
@@ -35,7 +38,7 @@ if can_fork
   topics += ['crashes', 'fork']
 endif
 
-sources = ['cache_load.c', 'thread_watch.c']
+sources = ['cache_load.c', 'canvas.c', 'thread_watch.c']
 foreach topic : topics
   sources += 'test_@0@.c'.format(topic)
 endforeach

@@ -51,7 +51,7 @@ static void assert_undone(host *h, const group *g)
     assert_ok(ag_atlas_sprite_status(h->atlas, g->changes[REMOVED].sprite));
 }
 
-HOST_TEST(a_group_shows_in_one_commit_after_its_last_batch, .gpu.batch_bytes = 1)
+HOST_TEST(a_group_shows_in_one_commit_after_its_last_batch, .gpu.batch_bytes = 16 * 16 * 4)
 {
     host_start_tiny(h, AG_ATLAS_NO_COMPACTION);
     group g = prepare(h);

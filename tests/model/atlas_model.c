@@ -36,15 +36,20 @@ bool model_too_large(const atlas_model *model, const ag_sprite_desc *desc)
     return desc->width && desc->height && !fits;
 }
 
-bool model_exceeds_cap(const atlas_model *model, const known_change *change)
+bool model_exceeds(const atlas_model *model, const known_change *change, uint64_t pages)
 {
     const ag_atlas_desc *desc = &model->desc;
-    uint64_t area = 0, pages = desc->max_pages ? desc->max_pages : 1;
+    uint64_t area = 0;
     for (const change_part *part = change->parts; part < change->parts + change->count; part++)
         if (part->kind != PART_FOUND && part->width && part->height)
             area += (uint64_t)region_side(model, part->width, part->flags) *
                     region_side(model, part->height, part->flags);
     return area > pages * desc->page_width * desc->page_height;
+}
+
+bool model_exceeds_cap(const atlas_model *model, const known_change *change)
+{
+    return model_exceeds(model, change, model->desc.max_pages ? model->desc.max_pages : 1);
 }
 
 bool sprite_is_usable(const known_sprite *sprite)
@@ -81,12 +86,17 @@ status_set model_sprite_status(atlas_model *model, const known_sprite *sprite)
     return ONLY(scene_find(&model->shown, sprite->sprite) ? AG_OK : AG_PENDING);
 }
 
-bool change_waits_for_room(const known_change *change)
+bool change_has_flag(const known_change *change, uint32_t flags)
 {
     for (size_t i = 0; i < change->count; i++)
-        if (change->parts[i].flags & AG_SPRITE_WAIT_FOR_ROOM)
+        if (change->parts[i].flags & flags)
             return true;
     return false;
+}
+
+bool change_waits_for_room(const known_change *change)
+{
+    return change_has_flag(change, AG_SPRITE_WAIT_FOR_ROOM);
 }
 
 bool sprite_is_idle(const atlas_model *model, const known_sprite *sprite)

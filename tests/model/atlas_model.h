@@ -70,6 +70,8 @@ uint32_t model_cell(const atlas_model *model);
 uint32_t model_padding(const atlas_model *model, uint32_t flags);
 bool model_too_large(const atlas_model *model, const ag_sprite_desc *desc);
 
+/* Whether it has more area than so many pages. */
+bool model_exceeds(const atlas_model *model, const known_change *change, uint64_t pages);
 bool model_exceeds_cap(const atlas_model *model, const known_change *change);
 
 /* Whether calls may still name it. */
@@ -77,6 +79,8 @@ bool sprite_is_usable(const known_sprite *sprite);
 known_sprite *model_known_sprite(atlas_model *model, ag_sprite handle);
 known_sprite *model_sprite_with_key(atlas_model *model, unsigned key);
 status_set model_sprite_status(atlas_model *model, const known_sprite *sprite);
+/* Whether any of its parts has any of them. */
+bool change_has_flag(const known_change *change, uint32_t flags);
 bool change_waits_for_room(const known_change *change);
 /* Whether it is evictable, and neither this frame nor the last has used it. */
 bool sprite_is_idle(const atlas_model *model, const known_sprite *sprite);

@@ -152,7 +152,8 @@ static void evicted(atlas_model *model, const ag_event *event)
 /* Even one that waits for room fails if it can never fit, or has a remove behind it. */
 static bool may_give_up(atlas_model *model, const known_change *change)
 {
-    bool at_cap = model->page_count >= model->desc.max_pages;
+    bool at_cap = model->page_count >= model->desc.max_pages ||
+                  model_exceeds(model, change, model->desc.max_pages - model->page_count);
     return model_exceeds_cap(model, change) ||
            (at_cap && (!change_waits_for_room(change) || change->delays_remove ||
                        !model_fits_alone(model, change)));

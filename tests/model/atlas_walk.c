@@ -248,6 +248,7 @@ static void choose_host(atlas_walk *walk, mock_desc *gpu)
     rng *random = &walk->random;
     gpu->copy_mode = (ag_copy_mode)rng_below(random, 3);
     gpu->batch_bytes = rng_chance(random, 50) ? rng_between(random, 1, 600) : 0;
+    gpu->in_order = rng_chance(random, 50);
     gpu->no_drain = rng_chance(random, 10);
     walk->faults = rng_chance(random, 50) ? ONLY(AG_COPY_FAILED) : 0;
     walk->faults |= rng_chance(random, 30) ? ONLY(AG_DEVICE_LOST) : 0;

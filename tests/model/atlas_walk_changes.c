@@ -35,19 +35,62 @@ static uint32_t draw_side(atlas_walk *walk)
                       : rng_between(&walk->random, 1, walk->longest_side);
 }
 
+static bool has_only_patches_pending(const atlas_model *model, const known_sprite *sprite)
+{
+    for (const known_change *c = model->changes; c < model->changes + model->change_count; c++)
+        for (const change_part *part = c->parts; part < c->parts + c->count; part++)
+            if (c->outcome == AG_PENDING && part->sprite == sprite && part->kind == PART_UPDATE &&
+                !(part->flags & AG_SPRITE_PATCH))
+                return false;
+    return true;
+}
+
+/* To the model a patch is an update that leaves the image as it is, so it has that image's pixels.
+ * False if there is no image that it is sure to meet. */
+static bool plan_patch(atlas_walk *walk, planned_change *change)
+{
+    atlas_model *model = &walk->model;
+    change_part *part = &change->part;
+    const ag_sprite_info *shown = scene_find(&model->shown, part->sprite->sprite);
+    uint32_t flags = part->sprite->shown_flags & ~(AG_SPRITE_MAY_BE_LATE | AG_SPRITE_PINNED);
+    if (!shown || !shown->location.page_id || flags & AG_SPRITE_SPREAD_COLOUR ||
+        !has_only_patches_pending(model, part->sprite))
+        return false;
+    ag_rect rect = shown->location.rect;
+    if (flags & AG_SPRITE_WRAP_GUTTER &&
+        (rect.width % model_cell(model) || rect.height % model_cell(model) ||
+         rect.width < model_padding(model, flags) || rect.height < model_padding(model, flags)))
+        return false;
+    bool turned = shown->location.flags & AG_LOCATION_ROTATED;
+    part->width = turned ? rect.height : rect.width;
+    part->height = turned ? rect.width : rect.height;
+    part->flags = flags | AG_SPRITE_PATCH;
+    part->name = shown->location.user_data;
+    change->desc = host_lend_image(walk->host, part->width, part->height, part->name, flags);
+    rect = image_random_patch(&walk->random, model->desc.format, model->desc.levels, &change->desc);
+    image_use_as_patch(&change->desc, model->desc.format, model->desc.levels, rect);
+    narrate("  patch %ux%u at %u,%u", rect.width, rect.height, rect.x, rect.y);
+    return true;
+}
+
 static void plan_change(atlas_walk *walk, planned_change *change, part_kind kind,
                         known_sprite *sprite)
 {
     *change = (planned_change){.part = {.kind = kind, .sprite = sprite}};
     if (sprite)
         narrate("  %s %" PRIx64, kind == PART_REMOVE ? "remove" : "update", sprite->sprite.bits);
-    if (kind == PART_REMOVE)
+    if (kind == PART_REMOVE ||
+        (sprite && features_chance(&walk->features, "patches", &walk->random) &&
+         plan_patch(walk, change)))
         return;
     change_part *part = &change->part;
     part->width = draw_side(walk);
     part->height = draw_side(walk);
     part->flags = features_usable_flags(&walk->model.desc,
                                         features_sprite_flags(&walk->features, &walk->random));
+    bool imports = features_chance(&walk->features, "imports", &walk->random);
+    if (imports)
+        part->flags &= ~(NOT_FOR_IMPORTS | AG_SPRITE_MAY_ROTATE);
     part->name = image_name_with_flags((uint32_t)rng_next(&walk->random), part->flags,
                                        walk->model.desc.flags);
     if (kind == PART_ADD && rng_chance(&walk->random, walk->keyed_percent))
@@ -55,6 +98,8 @@ static void plan_change(atlas_walk *walk, planned_change *change, part_kind kind
     narrate("  %ux%u, flags %#x, key %u", part->width, part->height, part->flags, change->key);
 
     change->desc = host_lend_image(walk->host, part->width, part->height, part->name, part->flags);
+    if (imports)
+        image_use_as_texture(&change->desc);
     change->desc.key = key_bytes;
     change->desc.key_size = change->key;
 }
@@ -73,7 +118,12 @@ static status_set problems_of(atlas_walk *walk, const planned_change *planned,
     for (const planned_change *other = planned; other < change; other++)
         if (sprite && other->part.sprite == sprite)
             problems |= ONLY(AG_DUPLICATE);
-    if (change->desc.release && model_too_large(&walk->model, &change->desc))
+    if (change->desc.flags & AG_SPRITE_PATCH)
+        problems |= walk->host->options.gpu.copy_mode == AG_COPY_BETWEEN_PAGES &&
+                            walk->model.desc.max_pages <= 1
+                        ? ONLY(AG_UNSUPPORTED)
+                        : 0;
+    else if (change->desc.release && model_too_large(&walk->model, &change->desc))
         problems |= ONLY(AG_TOO_LARGE);
     if (change->desc.release && walk->model.device_lost)
         problems |= ONLY(AG_DEVICE_LOST);

@@ -72,7 +72,8 @@ static bool anything_holds_changes_up(const atlas_walk *walk)
 {
     const atlas_model *model = &walk->model;
     for (const known_change *c = model->changes; c < model->changes + model->change_count; c++)
-        if (c->outcome == AG_PENDING && change_waits_for_room(c))
+        if (c->outcome == AG_PENDING &&
+            change_has_flag(c, AG_SPRITE_WAIT_FOR_ROOM | AG_SPRITE_MAY_BE_LATE))
             return true;
     return (model->desc.flags & AG_ATLAS_ONE_GROWING_PAGE) || walk->host->options.gpu.no_drain ||
            step_lacked_memory(walk->series) || mock_unfinished(walk->mock, NULL, 0);

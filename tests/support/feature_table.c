@@ -45,6 +45,11 @@ static void limit_retired_bytes(ag_atlas_desc *desc, rng *random)
     desc->max_retired_bytes = rng_between(random, 1, 40000);
 }
 
+static void limit_late_bytes(ag_atlas_desc *desc, rng *random)
+{
+    desc->late_budget = rng_between(random, 200, 8000);
+}
+
 static void change_move_budget(ag_atlas *atlas, rng *random)
 {
     uint32_t shift = rng_chance(random, 10) ? 0 : rng_between(random, 50, 63);
@@ -81,6 +86,10 @@ const feature features[] = {
      .sprite_flags = AG_SPRITE_STRAIGHT_ALPHA, .share = 60},
     {"spreading colour", 50, .sprite_flags = AG_SPRITE_SPREAD_COLOUR, .share = 50},
     {"alpha as data", 30, .sprite_flags = AG_SPRITE_ALPHA_IS_DATA, .share = 25},
+    {"late sprites", 30, .configure = limit_late_bytes, .sprite_flags = AG_SPRITE_MAY_BE_LATE,
+     .share = 50},
+    {"imports", 40, .share = 40},
+    {"patches", 50, .share = 70},
     {"changing the budget", 100, .call = change_move_budget, .share = 80, .starts_moves = true},
     {"stopping moves", 100, .call = stop_moves, .share = 15},
 };
@@ -151,6 +160,11 @@ uint32_t features_usable_flags(const ag_atlas_desc *desc, uint32_t flags)
     if (data || premultiplied || !(rgba8 || desc->format == AG_FORMAT_RGBA16F))
         flags &= ~AG_SPRITE_SPREAD_COLOUR;
     return flags;
+}
+
+bool features_chance(const feature_set *set, const char *name, rng *random)
+{
+    return rng_chance(random, set->shares[feature_index(name)]);
 }
 
 bool features_call(const feature_set *set, ag_atlas *atlas, rng *random)

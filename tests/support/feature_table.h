@@ -10,6 +10,10 @@
 #include "support/rng.h"
 
 enum { MOST_FEATURES = 64 };
+enum {
+    NOT_FOR_IMPORTS =
+        AG_SPRITE_CLEAR_GUTTER | AG_SPRITE_RGB8 | AG_SPRITE_STRAIGHT_ALPHA | AG_SPRITE_SPREAD_COLOUR
+};
 
 /* An entry sets only the members that it needs. */
 typedef struct feature {
@@ -42,6 +46,8 @@ void features_configure(const feature_set *set, ag_atlas_desc *desc, rng *random
 uint32_t features_sprite_flags(const feature_set *set, rng *random);
 /* Without those that contradict another, or that such an atlas refuses. */
 uint32_t features_usable_flags(const ag_atlas_desc *desc, uint32_t flags);
+/* For a feature that the walk and the stress make use of themselves: whether to, this time. */
+bool features_chance(const feature_set *set, const char *name, rng *random);
 /* Gives each call a turn, and returns whether one that was made starts moves. */
 bool features_call(const feature_set *set, ag_atlas *atlas, rng *random);
 

@@ -113,7 +113,7 @@ ag_sprite_desc *image_create(ag_format format, uint32_t levels, uint32_t width, 
     }
     owned_image *owned = must_allocate(1, sizeof *owned + starts[levels]);
     for (uint32_t level = 0; level < levels; level++) {
-        owned->mips[level].pixels = owned->pixels + starts[level];
+        owned->mips[level] = (ag_mip){owned->pixels + starts[level], (ptrdiff_t)strides[level]};
         image_write(format, level, width, height, name, owned->pixels + starts[level],
                     strides[level]);
     }
@@ -124,6 +124,63 @@ ag_sprite_desc *image_create(ag_format format, uint32_t levels, uint32_t width, 
                                    .mips = levels > 1 ? &owned->mips[1] : NULL,
                                    .user_data = name};
     return &owned->desc;
+}
+
+static owned_image *owner_of(const ag_sprite_desc *desc)
+{
+    return (owned_image *)((const char *)desc->pixels - offsetof(owned_image, pixels));
+}
+
+ag_mip image_level(const ag_sprite_desc *desc, uint32_t level)
+{
+    return owner_of(desc)->mips[level];
+}
+
+void image_use_as_texture(ag_sprite_desc *desc)
+{
+    desc->texture = (uintptr_t)owner_of(desc)->mips;
+    desc->pixels = desc->mips = NULL;
+}
+
+void image_use_as_patch(ag_sprite_desc *desc, ag_format format, uint32_t levels, ag_rect rect)
+{
+    ag_block block = ag_format_block(format);
+    size_t bytes = desc->flags & AG_SPRITE_RGB8 ? 3 : block.bytes;
+    ag_mip *mips = owner_of(desc)->mips;
+    for (uint32_t level = 0; level < levels; level++)
+        mips[level].pixels = (const uint8_t *)mips[level].pixels +
+                             (rect.y >> level) / block.height * mips[level].stride +
+                             (rect.x >> level) / block.width * bytes;
+    desc->flags |= AG_SPRITE_PATCH;
+    desc->pixels = mips->pixels;
+    desc->stride = mips->stride;
+    desc->patch_x = rect.x;
+    desc->patch_y = rect.y;
+    desc->width = rect.width;
+    desc->height = rect.height;
+}
+
+/* With given mips, a last cell that is not whole goes with the one before. */
+static void random_stretch(rng *random, uint32_t side, uint32_t cell, bool given, uint32_t *start,
+                           uint32_t *length)
+{
+    uint32_t cells = given && side >= cell ? side / cell : (side + cell - 1) / cell;
+    uint32_t first = rng_chance(random, 25) ? 0 : rng_below(random, cells);
+    uint32_t end = rng_chance(random, 25) ? cells : rng_between(random, first + 1, cells);
+    *start = first * cell;
+    *length = (end == cells ? side : end * cell) - *start;
+}
+
+ag_rect image_random_patch(rng *random, ag_format format, uint32_t levels,
+                           const ag_sprite_desc *desc)
+{
+    ag_block block = ag_format_block(format);
+    ag_rect rect;
+    random_stretch(random, desc->width, block.width << (levels - 1), desc->mips, &rect.x,
+                   &rect.width);
+    random_stretch(random, desc->height, block.height << (levels - 1), desc->mips, &rect.y,
+                   &rect.height);
+    return rect;
 }
 
 void image_free(void *desc)

@@ -5,6 +5,7 @@
 
 #include "atlasgate/atlas.h"
 #include "support/page_view.h"
+#include "support/rng.h"
 
 /* Names an image, and travels with its sprite as the user data. */
 static inline uint64_t image_name(uint32_t identity, uint32_t version)
@@ -31,6 +32,16 @@ uint64_t image_name_with_flags(uint32_t identity, uint32_t flags, uint32_t atlas
 ag_sprite_desc *image_create(ag_format format, uint32_t levels, uint32_t width, uint32_t height,
                              uint64_t name);
 void image_free(void *desc);
+
+/* These three take such a desc, or a copy of one. The first gives a stride that is not 0. */
+ag_mip image_level(const ag_sprite_desc *desc, uint32_t level);
+/* As the CPU back end and the mock know textures. */
+void image_use_as_texture(ag_sprite_desc *desc);
+/* Makes it a patch of just that rectangle. */
+void image_use_as_patch(ag_sprite_desc *desc, ag_format format, uint32_t levels, ag_rect rect);
+/* A rectangle at which the sprite of any desc may be patched. */
+ag_rect image_random_patch(rng *random, ag_format format, uint32_t levels,
+                           const ag_sprite_desc *desc);
 
 /* Writes one level of an image of `width` by `height`, for tests that keep their own pages. */
 void image_write(ag_format format, uint32_t level, uint32_t width, uint32_t height, uint64_t name,

@@ -66,6 +66,13 @@ static void write_ops(const mock_gpu *mock, const mock_job *job, bool spoil)
 
 static void run(mock_gpu *mock, mock_job *job)
 {
+    for (mock_job *earlier = mock->jobs; mock->desc.in_order && earlier != job;
+         earlier = earlier->next) {
+        if (earlier->ran || !can_run(mock, earlier))
+            continue;
+        write_ops(mock, earlier, false);
+        earlier->ran = true;
+    }
     if (!job->ran)
         write_ops(mock, job, false);
     job->ran = true;
@@ -267,6 +274,7 @@ mock_gpu *mock_create(const mock_desc *desc)
         mock->desc = *desc;
     mock->seam = (ag_backend){.struct_size = sizeof mock->seam,
                               .flags = (mock->desc.concurrent ? AG_BACKEND_CONCURRENT : 0) |
+                                       (mock->desc.in_order ? AG_BACKEND_IN_ORDER : 0) |
                                        (mock->desc.no_imports ? 0 : AG_BACKEND_IMPORTS),
                               .copy_mode = mock->desc.copy_mode,
                               .batch_bytes = mock->desc.batch_bytes,

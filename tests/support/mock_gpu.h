@@ -7,6 +7,7 @@
  *  - a frame that draws what is unfinished, unless that is an ordered upload;
  *  - a copy that the copy mode forbids, or a page that does not exist;
  *  - a batch that breaks the rules of backend.h: bounds, alignment, sizes, page ops not alone.
+ * With `in_order`, a later batch may read what one writes, and a frame may if it is ordered.
  * Any thread may make any call. It aborts if there is no memory. */
 #ifndef AG_TESTS_SUPPORT_MOCK_GPU_H
 #define AG_TESTS_SUPPORT_MOCK_GPU_H
@@ -44,7 +45,10 @@ typedef struct mock_desc {
     void (*own_drain)(void *user);
     void *user;      /* for both */
     bool concurrent; /* AG_BACKEND_CONCURRENT */
-    bool no_imports; /* else AG_BACKEND_IMPORTS, with the CPU back end's kind of texture */
+    /* AG_BACKEND_IN_ORDER: before a batch runs, so do the earlier ones. */
+    bool in_order;
+    bool expects_bands; /* only a single row of cells may pass `batch_bytes`; poison is not cut */
+    bool no_imports;    /* else AG_BACKEND_IMPORTS, with the CPU back end's kind of texture */
 } mock_desc;
 
 static inline mock_action mock_usual_action(const mock_desc *desc)

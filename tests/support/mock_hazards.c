@@ -45,12 +45,13 @@ static bool reads(const ag_op *op, uint32_t page_id, ag_rect region)
     return op->kind == AG_OP_COPY && op->source_page.id == page_id && overlap(op->source, region);
 }
 
-static bool conflict(const ag_op *op, const ag_op *other, bool on_scratch_too)
+static bool conflict(const ag_op *op, const ag_op *other, bool on_scratch_too, bool may_read)
 {
     if ((on_scratch_too || op->page.id != AG_SCRATCH_PAGE) &&
         (writes(other, op->page.id, op->region) || reads(other, op->page.id, op->region)))
         return true;
-    return op->kind == AG_OP_COPY && (on_scratch_too || op->source_page.id != AG_SCRATCH_PAGE) &&
+    return !may_read && op->kind == AG_OP_COPY &&
+           (on_scratch_too || op->source_page.id != AG_SCRATCH_PAGE) &&
            writes(other, op->source_page.id, op->source);
 }
 
@@ -159,7 +160,7 @@ static const char *race_within_batch(const mock_job *job, const ag_op *op)
         return "a copy that overlaps itself";
     const ag_op *other = op;
     while (other != job->batch.ops && (--other)->kind != AG_OP_BARRIER)
-        if (conflict(op, other, true))
+        if (conflict(op, other, true, false))
             return "a missing barrier";
     if (op->kind != AG_OP_COPY || op->source_page.id != AG_SCRATCH_PAGE)
         return NULL;
@@ -178,7 +179,7 @@ static const char *pixel_hazard(const mock_gpu *mock, const mock_job *job, const
         return "a write to texels that a frame in flight draws";
     for (const mock_job *earlier = mock->jobs; earlier; earlier = earlier->next)
         for (size_t i = 0; i < earlier->batch.op_count; i++)
-            if (conflict(op, &earlier->batch.ops[i], false))
+            if (conflict(op, &earlier->batch.ops[i], false, mock->desc.in_order))
                 return "a race with an unfinished batch";
     return race_within_batch(job, op);
 }
@@ -193,6 +194,12 @@ static const char *destruction_hazard(const mock_gpu *mock, ag_page page)
     return NULL;
 }
 
+static bool could_be_cut(const mock_gpu *mock, const mock_job *job)
+{
+    uint32_t cell = ag_format_block(mock->spec.format).height << (mock->spec.levels - 1);
+    return mock->desc.expects_bands && job->batch.ops->region.height > cell;
+}
+
 static void check_upload_bytes(mock_gpu *mock, const mock_job *job)
 {
     ag_block block = ag_format_block(mock->spec.format);
@@ -205,7 +212,7 @@ static void check_upload_bytes(mock_gpu *mock, const mock_job *job)
         mock_hazard(mock, "upload_bytes is %zu, but the uploads come to %zu",
                     job->batch.upload_bytes, bytes);
     size_t limit = mock->desc.batch_bytes ? mock->desc.batch_bytes : DEFAULT_BATCH_BYTES;
-    if (bytes > limit && job->summary.uploads > 1)
+    if (bytes > limit && (job->summary.uploads > 1 || could_be_cut(mock, job)))
         mock_hazard(mock, "a batch of %zu bytes, past the limit of %zu", bytes, limit);
 }
 
@@ -243,7 +250,7 @@ void mock_check_frame(mock_gpu *mock, const mock_frame *frame)
         for (const mock_job *job = mock->jobs; job; job = job->next)
             for (const ag_op *op = job->batch.ops; op != job->batch.ops + job->batch.op_count; op++)
                 if (writes(op, info->location.page_id, info->region) &&
-                    !(op->kind != AG_OP_COPY && job->summary.ordered))
+                    !((op->kind != AG_OP_COPY || mock->desc.in_order) && job->summary.ordered))
                     op_hazard(mock, job, op, "a frame draws what is unfinished");
     }
 }

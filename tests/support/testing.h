@@ -15,6 +15,7 @@
 
 #include "support/gate_host.h"
 #include "support/host.h"
+#include "support/log_record.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
