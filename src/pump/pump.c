@@ -110,7 +110,7 @@ void ag_pump_follow_up(ag_pump *pump, ag_serial flushed)
 
 static bool has_upkeep_without_ticks(const ag_pump *pump)
 {
-    return ag_compaction_can_plan(pump) || ag_trim_sweeps(pump);
+    return ag_compaction_can_plan(pump) || (ag_trim_sweeps(pump) && ag_may_evict(pump));
 }
 
 bool ag_pump_start_upkeep(ag_pump *pump)

@@ -22,6 +22,7 @@ topics = [
   'ordering',
   'patches',
   'outcomes',
+  'resting',
   'stalls',
   'statuses',
   'thread_lifetime',
