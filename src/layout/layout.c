@@ -73,11 +73,23 @@ static bool find_place(ag_layout *layout, const ag_search *search, ag_fit *fit)
 static bool dissolve_for(ag_layout *layout, const ag_search *search)
 {
     uint32_t most = AG_MIN(ROWS_IN_TICK - layout->rows_dissolved, ROWS_FOR_ONE_TRY);
-    if (!most || layout->bar.page || ag_free_area(layout) < ag_size_area(search->size))
+    if (!most || !layout->store.row_count || layout->bar.page ||
+        ag_free_area(layout) < ag_size_area(search->size))
         return false;
     uint32_t count = ag_dissolve_rows(layout, search, most, search->may_open_page ? 2 : UINT32_MAX);
     layout->rows_dissolved += AG_MAX(count, 1);
     return count;
+}
+
+/* An add is not refused while the holes lack what has been freed, however long that takes. */
+static bool pay_off_lag(ag_layout *layout, const ag_search *search)
+{
+    ag_store *store = &layout->store;
+    if (!store->lag || store->lag_credit > 0 || search->may_open_page || layout->out_of_memory ||
+        ag_free_area(layout) < ag_size_area(search->size))
+        return false;
+    store->lag_credit = AG_CREDIT_OF_TICK / 8;
+    return true;
 }
 
 static ag_status place(ag_layout *layout, const ag_search *search, ag_layout_spot *spot)
@@ -89,7 +101,7 @@ static ag_status place(ag_layout *layout, const ag_search *search, ag_layout_spo
     bool found;
     do
         found = find_place(layout, search, &fit);
-    while (!found && layout->store.row_count && dissolve_for(layout, search));
+    while (!found && (pay_off_lag(layout, search) || dissolve_for(layout, search)));
     if (!found || layout->out_of_memory || !ag_occupy(layout, &fit, spot))
         return layout->out_of_memory ? AG_OUT_OF_MEMORY : AG_FULL;
     if (layout->windows.count)
@@ -188,14 +200,19 @@ void ag_layout_free(ag_layout *layout, ag_layout_block block)
 
 void ag_layout_tend(ag_layout *layout)
 {
+    ag_store *store = &layout->store;
     /* If memory runs out, the holes only go on lagging. */
-    ag_limit_lag(&layout->store, UINT64_MAX);
+    while (store->lag > AG_MOST_LAG && store->lag_credit > 0)
+        if (!ag_page_refresh(store, ag_most_lagging_page(store)))
+            return;
 }
 
 void ag_layout_tick(ag_layout *layout)
 {
     layout->store.tick = (uint16_t)++layout->history.ticks;
     layout->rows_dissolved = 0;
+    layout->store.lag_credit = AG_CREDIT_OF_TICK;
+    ag_layout_tend(layout);
     ag_demand_tick(&layout->history.demand, layout->order.area);
     ag_sort_pages(layout);
     ag_lifetimes_tick(&layout->history.lifetimes, layout->order.staying);

@@ -135,7 +135,11 @@ ag_status ag_layout_resize_page(ag_layout *layout, uint32_t page, uint32_t width
     ag_inset whole = ag_inset_at(0, 0, (int)width, (int)height);
     if (ag_has_block_outside(layout, resized, whole))
         return AG_FULL;
-    if (!ag_catch_up(layout, resized) || !cut_rows(layout, resized, whole, AG_BOTTOM))
+    /* What was freed outside must be part of the holes before that is cut off. */
+    bool caught_up = ag_inset_holds(whole, resized->whole)
+                         ? ag_catch_up(layout, resized)
+                         : ag_page_catch_up(&layout->store, resized, UINT64_MAX);
+    if (!caught_up || !cut_rows(layout, resized, whole, AG_BOTTOM))
         return AG_OUT_OF_MEMORY;
     cut_rows(layout, resized, whole, AG_RIGHT);
     ag_close_windows_over(layout, (ag_site){resized, resized->whole});

@@ -8,7 +8,7 @@
 #include "layout/place/lifetimes.h"
 
 enum { AG_MAX_WINDOWS = 16, AG_MAX_ZONES = 32 };
-/* The holes of all pages together may be behind by so many rectangles after ag_layout_tend(). */
+/* The holes of all pages together are left to be behind by so many rectangles. */
 enum { AG_MOST_LAG = 192 };
 
 typedef enum ag_window_use {
@@ -122,21 +122,15 @@ static inline bool ag_had_memory(ag_layout *layout, bool done)
     return done;
 }
 
+static inline ag_layout_page *ag_most_lagging_page(const ag_store *store)
+{
+    return AG_CONTAINER(store->lagging_pages.next, ag_layout_page, lagging);
+}
+
 static inline bool ag_catch_up(ag_layout *layout, ag_layout_page *page)
 {
     return !(page->has_run || page->lag) ||
-           ag_had_memory(layout, ag_page_catch_up(&layout->store, page, UINT64_MAX));
-}
-
-/* Catches pages up until they lag by little, or the count of steps reaches `last_step`. */
-static inline bool ag_limit_lag(ag_store *store, uint64_t last_step)
-{
-    while (store->lag > AG_MOST_LAG && store->work.steps < last_step) {
-        ag_layout_page *oldest = AG_CONTAINER(store->lagging_pages.next, ag_layout_page, lagging);
-        if (!ag_page_catch_up(store, oldest, last_step))
-            return false;
-    }
-    return true;
+           ag_had_memory(layout, ag_page_refresh(&layout->store, page));
 }
 
 /* Says how a loose block is to be made at a site, if that is free. */

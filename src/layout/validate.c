@@ -2,7 +2,7 @@
 #include "layout/state.h"
 
 typedef struct totals {
-    uint64_t occupied, staying, blocks, pinned, lag, slabs, rows;
+    uint64_t occupied, staying, blocks, pinned, lag, uncut, slabs, rows;
 } totals;
 
 bool ag_layout_block_is(const ag_layout *layout, ag_layout_block block, uint32_t page, ag_rect rect)
@@ -55,6 +55,7 @@ static const char *validate_slab(const ag_store *store, const ag_slab *slab, tot
     }
     sums->blocks += has->count;
     sums->lag += ag_count_bits(slab->vacated) + ag_count_bits(slab->uncut);
+    sums->uncut += ag_count_bits(slab->uncut);
     return has->row ? validate_row(slab) : NULL;
 }
 
@@ -83,6 +84,7 @@ static const char *validate_page(const ag_store *store, ag_layout_page *page, to
     AG_VERIFY(sums.occupied == page->occupied && sums.staying == page->staying);
     AG_VERIFY(sums.blocks == page->block_count && sums.pinned == page->pinned_count);
     AG_VERIFY(sums.lag == page->lag && ag_list_is_empty(&page->lagging) == !page->lag);
+    AG_VERIFY(sums.uncut == page->uncut);
     AG_VERIFY(sums.rows == page->slabs[AG_ROWS].count);
     AG_VERIFY(sums.slabs - sums.rows == page->slabs[AG_LOOSE].count);
     const ag_bucket *buckets = page->holes.buckets;

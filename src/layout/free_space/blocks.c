@@ -134,6 +134,7 @@ void ag_block_free(ag_store *store, ag_layout_block block)
         ag_row_unfile(page->bins, slab);
         bit = 1;
     }
+    store->lag_credit += slab->has.row ? 4 * AG_CREDIT_OF_FREE : AG_CREDIT_OF_FREE;
     /* What the holes never lost, they need not gain. */
     ag_slab_set_lag(store, slab, slab->vacated | (bit & ~slab->uncut), slab->uncut & ~bit);
     if (!slab->has.used && !slab->vacated)
@@ -189,7 +190,7 @@ static ag_status find_hole_around(ag_store *store, ag_site site)
     /* A hole that holds the site holds its first cell, and that has few neighbours. */
     ag_inset cell =
         ag_inset_at(ag_inset_edge(site.place, AG_LEFT), ag_inset_edge(site.place, AG_TOP), 1, 1);
-    if (!ag_page_catch_up(store, site.page, UINT64_MAX) ||
+    if (!ag_page_refresh(store, site.page) ||
         !ag_holes_near(&site.page->holes, store->work.heap, cell, nearby))
         return AG_OUT_OF_MEMORY;
     store->work.steps += nearby->steps;

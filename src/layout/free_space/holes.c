@@ -324,3 +324,16 @@ size_t ag_holes_fitting(ag_holes *set, ag_size size, ag_size_search *search)
         ag_misses_add(&set->misses, miss_of_set(set, size));
     return 0;
 }
+
+size_t ag_holes_fitting_in(ag_holes *set, ag_size size, ag_inset zone, ag_size_search *search)
+{
+    if (!zone || set->bucket_count == 1)
+        return ag_holes_fitting(set, size, search);
+    size_t count = 0, first = search->next;
+    for (; !count && search->next < set->bucket_count; search->next++)
+        if (ag_size_holds(ag_inset_size(ag_inset_meet(set->bounds[search->next], zone)), size))
+            count =
+                ag_bucket_fitting(&set->buckets[search->next], size, search->found, &search->steps);
+    search->steps += (search->next - first) / 4;
+    return count;
+}

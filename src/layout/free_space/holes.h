@@ -72,6 +72,8 @@ typedef struct ag_size_search {
 
 /* Lists in `found` the holes of one more bucket that `size` fits. Returns 0 at the end. */
 size_t ag_holes_fitting(ag_holes *set, ag_size size, ag_size_search *search);
+/* Likewise, but it skips the buckets that can have no such hole in `zone`. */
+size_t ag_holes_fitting_in(ag_holes *set, ag_size size, ag_inset zone, ag_size_search *search);
 /* The same for one given bucket. `found` has room for AG_BUCKET_HOLES. */
 size_t ag_bucket_fitting(ag_bucket *bucket, ag_size size, ag_inset *found, size_t *steps);
 

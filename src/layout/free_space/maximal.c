@@ -154,6 +154,9 @@ static bool meet_limits(ag_hole_work *work)
     for (int side = 0; side < AG_SIDES; side++)
         rank_limits(sides[side], side);
     work->made.count = 0;
+    work->steps += (size_t)((sides[AG_LEFT].end - sides[AG_LEFT].first) *
+                            (sides[AG_RIGHT].end - sides[AG_RIGHT].first)) /
+                   8;
     for (const ag_limit *left = sides[AG_LEFT].first; left < sides[AG_LEFT].end; left++)
         for (const ag_limit *right = sides[AG_RIGHT].first; right < sides[AG_RIGHT].end; right++) {
             if (!is_possible(ag_inset_meet(left->most, right->most),
@@ -162,6 +165,7 @@ static bool meet_limits(ag_hole_work *work)
             if (!ag_insets_reserve(&work->made, work->heap, per_bar))
                 return false;
             close_bar(work, left, right);
+            work->steps += per_bar / 4;
         }
     return true;
 }

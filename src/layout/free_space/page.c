@@ -96,6 +96,8 @@ void ag_slab_set_lag(ag_store *store, ag_slab *slab, ag_slots vacated, ag_slots 
     else if (!before)
         ag_list_insert_before(&slab->page->lagging_slabs, &slab->lagging);
     add_lag(store, slab->page, count_slots(after & ~before) - count_slots(before & ~after));
+    if (uncut != slab->uncut)
+        slab->page->uncut += (uint32_t)(count_slots(uncut) - count_slots(slab->uncut));
     slab->vacated = vacated;
     slab->uncut = uncut;
 }
@@ -113,6 +115,7 @@ void ag_page_note_freed(ag_store *store, ag_layout_page *page, ag_inset freed)
 {
     AG_ASSERT(page->freed.count < page->freed.capacity);
     page->freed.items[page->freed.count++] = freed;
+    store->lag_credit += AG_CREDIT_OF_FREE;
     add_lag(store, page, 1);
 }
 
@@ -217,26 +220,44 @@ static bool take_uncut(ag_store *store, ag_layout_page *page, uint64_t last_step
     return true;
 }
 
-static size_t count_to_give(const ag_layout_page *page)
+/* To give a rectangle costs about twice as much as to take one. */
+static bool had_better_start_again(const ag_layout_page *page, uint64_t most_steps)
 {
-    size_t count = page->freed.count;
-    for (const ag_link *link = page->lagging_slabs.next; link != &page->lagging_slabs;
-         link = link->next)
-        count += (size_t)count_slots(AG_CONTAINER(link, ag_slab, lagging)->vacated);
-    return count;
+    size_t loose = page->slabs[AG_LOOSE].count, rows = page->slabs[AG_ROWS].count;
+    uint64_t to_take = AG_MIN(page->block_count, AG_SLAB_BLOCKS * loose + rows);
+    return 2 * (uint64_t)(page->lag - page->uncut) > to_take &&
+           (to_take + (loose + rows) / 4) * AG_CREDIT_OF_FREE / 2 <= most_steps;
 }
 
 /* What is freed comes first, since an uncut block may lie where another has been. */
-bool ag_page_catch_up(ag_store *store, ag_layout_page *page, uint64_t last_step)
+static bool apply_lag(ag_store *store, ag_layout_page *page, uint64_t last_step)
 {
-    size_t to_take = AG_MIN(page->block_count, AG_SLAB_BLOCKS * page->slabs[AG_LOOSE].count +
-                                                   page->slabs[AG_ROWS].count);
-    /* To give a rectangle costs about twice as much as to take one. */
-    if (2 * page->lag > to_take && 2 * count_to_give(page) > to_take)
-        start_again(store, page);
     if (!ag_page_cut_run(store, page) || !give_freed(store, page, last_step))
         return false;
     return !page->lag || store->work.steps >= last_step ||
            (map_side(store, page, AG_RIGHT) && map_side(store, page, AG_BOTTOM) &&
             take_uncut(store, page, last_step));
+}
+
+bool ag_page_catch_up(ag_store *store, ag_layout_page *page, uint64_t last_step)
+{
+    if (had_better_start_again(page, UINT64_MAX))
+        start_again(store, page);
+    return apply_lag(store, page, last_step);
+}
+
+bool ag_page_refresh(ag_store *store, ag_layout_page *page)
+{
+    uint64_t first_step = store->work.steps, credit = (uint64_t)AG_MAX(store->lag_credit, 0);
+    if (!page->lag)
+        return ag_page_cut_run(store, page);
+    if (had_better_start_again(page, credit))
+        start_again(store, page);
+    bool must_finish = page->uncut || !ag_inset_holds(page->whole, page->mapped);
+    bool done = must_finish ? apply_lag(store, page, UINT64_MAX)
+                            : ag_page_cut_run(store, page) && map_side(store, page, AG_RIGHT) &&
+                                  map_side(store, page, AG_BOTTOM) &&
+                                  give_freed(store, page, first_step + credit);
+    store->lag_credit = (int64_t)(credit - AG_MIN(credit, store->work.steps - first_step));
+    return done;
 }

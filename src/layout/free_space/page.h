@@ -26,6 +26,7 @@ struct ag_layout_page {
     uint32_t staying;  /* of those that are neither leaving nor retired */
     uint32_t block_count, pinned_count;
     uint32_t lag;   /* the rectangles that the holes have yet to gain or lose, the run aside */
+    uint32_t uncut; /* of those, the ones to lose */
     uint32_t stuck; /* the area of a block that could not be moved off; 0 if none */
     uint32_t index;
     uint64_t serial;   /* tells it from the pages that had its index before */
@@ -83,6 +84,9 @@ void ag_page_set_whole(ag_store *store, ag_layout_page *page, ag_inset whole);
 bool ag_page_cut_run(ag_store *store, ag_layout_page *page);
 /* Brings the holes up to date, or works at that until the count of steps reaches `last_step`. */
 bool ag_page_catch_up(ag_store *store, ag_layout_page *page, uint64_t last_step);
+/* Likewise, as far as the store's credit goes. The holes then cover no block, but may lack some of
+ * what has been freed. */
+bool ag_page_refresh(ag_store *store, ag_layout_page *page);
 
 static inline ag_slab_index *ag_index_of(const ag_slab *slab)
 {

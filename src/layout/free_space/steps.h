@@ -10,6 +10,8 @@ enum {
     AG_STEPS_OF_GIVE = 25,
     AG_STEPS_OF_CORNER = 8,
     AG_STEPS_OF_BLOCK = 8, /* that is made or freed */
+    AG_CREDIT_OF_FREE = 80,
+    AG_CREDIT_OF_TICK = 16000,
 };
 
 #endif

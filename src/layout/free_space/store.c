@@ -3,6 +3,7 @@
 void ag_store_init(ag_store *store, ag_heap *heap)
 {
     store->work.heap = heap;
+    store->lag_credit = AG_CREDIT_OF_TICK;
     ag_list_init(&store->lagging_pages);
 }
 

@@ -18,9 +18,12 @@ typedef struct ag_store {
     uint32_t last_number; /* the highest that has been used */
     uint32_t first_unused, first_changed;
     size_t slab_count, row_count, block_count;
-    uint64_t change_count;    /* how often a number has joined the changed ones */
-    ag_link lagging_pages;    /* those whose holes are not up to date, oldest first */
-    size_t lag;               /* the rectangles that their holes have yet to gain or lose */
+    uint64_t change_count; /* how often a number has joined the changed ones */
+    ag_link lagging_pages; /* those whose holes are not up to date, oldest first */
+    size_t lag;            /* the rectangles that their holes have yet to gain or lose */
+    /* Steps that may go into that. Freeing earns about what it usually costs, so only the holes of
+     * a large page with scattered blocks fall behind, and ticks pay that off. */
+    int64_t lag_credit;
     ag_layout_page *unranked; /* a list of those whose place in the order may have changed */
     uint16_t tick;
 } ag_store;

@@ -3,12 +3,14 @@
 #include "layout/place/contact.h"
 
 enum {
-    CAREFUL_FINALISTS = 4,   /* otherwise there is one */
-    HOLES_PER_FINALIST = 48, /* no further bucket is searched after so many */
-    BULKY_PART = 50,         /* of a page */
-    VAST_HOLE = 32,          /* times the area that goes in it */
-    VAST_BUCKETS = 4,        /* on a page with no more, no hole is vast */
-    MOST_TILES = 512,        /* on a page; smaller ones need no grid */
+    CAREFUL_FINALISTS = 4,     /* otherwise there is one */
+    HOLES_PER_FINALIST = 48,   /* no further bucket is searched after so many */
+    STEPS_PER_FINALIST = 64,   /* nor after this much work */
+    MOST_CAREFUL_BUCKETS = 16, /* on a page with more, one place hardly matters */
+    BULKY_PART = 50,           /* of a page */
+    VAST_HOLE = 32,            /* times the area that goes in it */
+    VAST_BUCKETS = 4,          /* on a page with no more, no hole is vast */
+    MOST_TILES = 512,          /* on a page; smaller ones need no grid */
     MOST_SLABS_READ = 256,
 };
 
@@ -67,6 +69,12 @@ static void add_finalist(chooser *self, finalist *finalists, finalist entry)
         self->slack_to_beat = finalists[self->count - 1].slack;
 }
 
+static bool has_seen_enough(const chooser *self, size_t holes, size_t steps)
+{
+    return self->count &&
+           (holes >= HOLES_PER_FINALIST * self->most || steps >= STEPS_PER_FINALIST * self->most);
+}
+
 /* Ranks holes by the shorter leftover, then the longer. */
 static void find_finalists(chooser *self, ag_size size, finalist *finalists)
 {
@@ -75,8 +83,8 @@ static void find_finalists(chooser *self, ag_size size, finalist *finalists)
     ag_size_search search;
     ag_size_search_start(&search);
     for (size_t seen = 0, count;
-         self->slack_to_beat && !(self->count && seen >= HOLES_PER_FINALIST * self->most) &&
-         (count = ag_holes_fitting(holes, size, &search));
+         self->slack_to_beat && !has_seen_enough(self, seen, search.steps) &&
+         (count = ag_holes_fitting_in(holes, size, zone, &search));
          seen += count) {
         for (const ag_inset *found = search.found; found < search.found + count; found++) {
             ag_inset hole = ag_inset_meet(*found, zone);
@@ -149,7 +157,8 @@ static void try_corners(chooser *self, const finalist *entry, const ag_insets *l
 /* Whether a poor place would cost enough to be worth a longer search. */
 static bool deserves_care(const ag_layout *layout, const ag_layout_page *page, ag_size size)
 {
-    return layout->crowded || ag_size_area(size) > ag_page_area(page) / BULKY_PART;
+    return (layout->crowded && page->holes.bucket_count <= MOST_CAREFUL_BUCKETS) ||
+           ag_size_area(size) > ag_page_area(page) / BULKY_PART;
 }
 
 bool ag_list_large(ag_layout *layout, ag_layout_page *page, ag_size least)

@@ -1,7 +1,8 @@
 #include "layout/plan/copy.h"
 
 enum {
-    SLABS_IN_MESSAGE = 512, /* and twice those that changed since the last, if that fell short */
+    SLABS_IN_MESSAGE = 512, /* and twice those that changed since the last, if that was recent */
+    FEW_TICKS = 2,
     FEW_SLABS = 32,
     STEPS_TO_CATCH_UP = 100000,
     STEPS_FOR_SLAB = 1000, /* more for each of a message, so that the copy outruns the changes */
@@ -89,7 +90,10 @@ bool ag_copy_send(ag_copy *copy, ag_layout *original)
     if (!copy->layout &&
         ag_layout_create(ag_layout_heap(original), &original->config, &copy->layout) != AG_OK)
         return false;
-    size_t recent = copy->is_behind ? (size_t)(store->change_count - copy->change_count) : 0;
+    bool follows_closely =
+        copy->is_behind ||
+        (copy->change_count && original->history.ticks - copy->history.ticks <= FEW_TICKS);
+    size_t recent = follows_closely ? (size_t)(store->change_count - copy->change_count) : 0;
     take_back_message(copy, original);
     copy->change_count = store->change_count;
     if (!send_pages(copy, original) ||
@@ -238,13 +242,15 @@ ag_status ag_copy_receive(ag_copy *copy)
     /* Until it has every change, a block that has come may overlap one that has gone. */
     if (!copy->is_complete)
         return AG_PENDING;
-    if (!ag_limit_lag(store, last_step))
-        return AG_OUT_OF_MEMORY;
+    while (store->lag > AG_MOST_LAG && store->work.steps < last_step)
+        if (!ag_page_catch_up(store, ag_most_lagging_page(store), last_step))
+            return AG_OUT_OF_MEMORY;
     if (store->lag > AG_MOST_LAG)
         return AG_PENDING;
     /* The slabs that the planner makes take numbers that the pump has never used. */
     store->first_unused = 0;
     store->last_number = copy->last_number;
+    store->lag_credit = INT32_MAX;
     store->tick = (uint16_t)copy->history.ticks;
     layout->config = copy->config;
     layout->history = copy->history;

@@ -61,8 +61,9 @@ static void list_kind(ag_planning *planning, ag_site site, int kind, ag_listing_
     if (kind == AG_LOOSE && count)
         sort_descending(planning->listed + first, count);
     listing->slabs_read += (uint32_t)read;
-    ag_count_steps(planning->layout,
-                   AG_STEPS_OF_SLAB * read + (kind == AG_LOOSE ? STEPS_OF_SORTING : 1) * count);
+    ag_count_steps(planning->layout, AG_STEPS_OF_SLAB * (read + site.page->slabs[kind].entry_count -
+                                                         walk.entries_left) +
+                                         (kind == AG_LOOSE ? STEPS_OF_SORTING : 1) * count);
 }
 
 ag_listing ag_list_movable(ag_planning *planning, ag_site site, ag_listing_order order,

@@ -12,7 +12,8 @@ struct ag_planner {
     bool has_copy;
     ag_copy copy;
     ag_planning planning;
-    ag_status status;         /* of the slice; AG_PENDING if the copy was too far behind to plan */
+    ag_status
+        status; /* of the slice; AG_PENDING if the copy or the holes were too far behind to plan */
     uint64_t last_old_window; /* of those that were there before it */
     ag_layout_move *moves;
     size_t move_capacity;
@@ -76,7 +77,14 @@ void ag_planner_prepare(ag_planner *planner, ag_plan_order order)
     planner->planning.order.most_moves = AG_MAX(order.most_moves, 1);
     planner->last_old_window = planner->planning.windows_opened;
     planner->status = AG_OK;
-    if (!planner->has_copy)
+    /* A compaction would take holes that lag for a lack of room. */
+    if (order.thorough && planner->layout->store.lag > AG_MOST_LAG) {
+        planner->layout->store.lag_credit += AG_STEPS_OF_SLICE;
+        ag_layout_tend(planner->layout);
+        bool lags = planner->layout->store.lag > AG_MOST_LAG && !planner->layout->store.lag_credit;
+        planner->status = lags ? AG_PENDING : AG_OK;
+    }
+    if (!planner->has_copy || planner->status != AG_OK)
         return;
     if (!ag_copy_send(&planner->copy, planner->layout))
         planner->status = AG_OUT_OF_MEMORY;
@@ -93,6 +101,7 @@ static ag_status plan_slice(ag_planner *planner)
     planning->last_step = layout->store.work.steps + AG_STEPS_OF_SLICE;
     planning->move_count = 0;
     planning->shrink_to = 0;
+    layout->store.lag_credit += planning->order.thorough ? AG_STEPS_OF_SLICE : 0;
     layout->out_of_memory = false;
     ag_sort_pages(layout);
     if (planning->order.thorough)
@@ -137,7 +146,7 @@ static void adopt_shrinking(ag_planner *planner)
 ag_status ag_planner_collect(ag_planner *planner, ag_layout_plan *plan)
 {
     ag_planning *planning = &planner->planning;
-    if (!planner->has_copy) {
+    if (!planner->has_copy && planner->status == AG_OK) {
         planner->status = plan_slice(planner);
         forget_waiting(planner->layout);
     }
@@ -158,6 +167,9 @@ ag_status ag_planner_collect(ag_planner *planner, ag_layout_plan *plan)
         for (size_t i = 0; i < count; i++)
             planner->moves[i] = planning->moves[i].move;
     }
+    /* To cut the page takes holes that are up to date. */
+    if (!planning->order.thorough && planner->layout->store.lag > 2 * AG_MOST_LAG)
+        planning->shrink_to = 0;
     ag_rect shrunk = planning->shrink_to ? ag_inset_rect(planning->shrink_to) : (ag_rect){0};
     *plan = (ag_layout_plan){planner->moves, count, planning->next, shrunk.width, shrunk.height};
     return AG_OK;

@@ -27,8 +27,9 @@ typedef enum ag_thorough_stage {
 /* A thorough compaction. A round is the slices between two waits for moves to land. */
 typedef struct ag_thorough_state {
     ag_thorough_stage stage;
-    uint32_t rounds;         /* of this stage */
-    uint32_t tidyings;       /* of the whole atlas */
+    uint32_t rounds;   /* of this stage */
+    uint32_t tidyings; /* of the whole atlas */
+    size_t round_moves;
     uint32_t squares;        /* that it has tried to clear */
     uint64_t unvisited;      /* slabs that this round has yet to look at */
     uint64_t slices_left;    /* 0 if none is under way */

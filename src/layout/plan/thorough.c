@@ -12,6 +12,7 @@
 enum {
     MOST_TIDYINGS = 3,
     MOST_SQUARES = 2,
+    LEAST_PART_MOVED = 32,
     PERCENT_IN_SQUARE = 36, /* of a page's free area */
     /* Sprites that come and go could keep a round going for ever. */
     SLICES = 4096,
@@ -126,6 +127,7 @@ static void start_round(ag_planning *planning)
     ag_thorough_state *self = &planning->compaction;
     const ag_layout_page *page = ag_emptiest_page(planning->layout);
     self->must_wait = false;
+    self->round_moves = 0;
     self->unvisited = self->stage == AG_DRAINING && page
                           ? page->slabs[AG_LOOSE].count + page->slabs[AG_ROWS].count
                           : planning->layout->store.last_number;
@@ -168,6 +170,15 @@ static ag_thorough_stage stage_after(ag_planning *planning, bool moved)
     return AG_EVACUATING;
 }
 
+/* A round of these looks at a whole page, so it must have moved some share of it. */
+static bool is_worth_repeating(const ag_planning *planning)
+{
+    const ag_thorough_state *self = &planning->compaction;
+    const ag_layout_page *page = ag_emptiest_page(planning->layout);
+    return (self->stage != AG_DRAINING && self->stage != AG_LIFTING) ||
+           (page && self->round_moves > page->block_count / LEAST_PART_MOVED);
+}
+
 static ag_plan_next run_stages(ag_planning *planning)
 {
     ag_thorough_state *self = &planning->compaction;
@@ -175,12 +186,13 @@ static ag_plan_next run_stages(ag_planning *planning)
         ag_sort_pages(planning->layout);
         bool finished = ag_may_search(planning) && run_stage(planning);
         self->must_wait |= planning->move_count > 0;
+        self->round_moves += planning->move_count;
         if (!finished || planning->layout->out_of_memory)
             return AG_PLAN_MORE;
         if (planning->shrink_to)
             break;
         bool waits = self->must_wait;
-        if (waits && ++self->rounds < most_rounds[self->stage])
+        if (waits && ++self->rounds < most_rounds[self->stage] && is_worth_repeating(planning))
             start_round(planning);
         else
             start_stage(planning, stage_after(planning, waits));

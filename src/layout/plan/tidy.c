@@ -9,6 +9,8 @@
 /* Shares of a block's outline. */
 enum { EXPOSED = 400, LEAST_GAIN = 100 };
 enum { BLOCKS_IN_BAND = 512, FEW_BUCKETS = 8 };
+/* Lifting ends at a band of which so many were tried, and less than this part found a place. */
+enum { LEAST_TRIED = 32, LEAST_PART_LIFTED = 4 };
 
 static int exposure_of(ag_layout *layout, ag_site site)
 {
@@ -88,8 +90,9 @@ static void lift_block(ag_planning *planning, ag_layout_block block, int line)
     }
 }
 
-/* Returns false if the slice ran out, having moved something. */
-static bool lift_band(ag_planning *planning, ag_site band, int line)
+typedef enum band_outcome { LIFTED, OUT_OF_SLICE, NO_ROOM_ABOVE } band_outcome;
+
+static band_outcome lift_band(ag_planning *planning, ag_site band, int line)
 {
     ag_listing listing = ag_list_movable(planning, band, AG_LOWEST_FIRST, &band.page->next_listed);
     size_t next = listing.first, moves = planning->move_count;
@@ -101,7 +104,11 @@ static bool lift_band(ag_planning *planning, ag_site band, int line)
             lift_block(planning, block, line);
     }
     ag_end_listing(planning, &listing);
-    return (next == listing.end && listing.is_complete) || planning->move_count == moves;
+    size_t tried = next - listing.first, moved = planning->move_count - moves;
+    if (band.page->block_count > BLOCKS_IN_BAND && tried >= LEAST_TRIED &&
+        moved < tried / LEAST_PART_LIFTED)
+        return NO_ROOM_ABOVE;
+    return (next == listing.end && listing.is_complete) || !moved ? LIFTED : OUT_OF_SLICE;
 }
 
 bool ag_lift(ag_planning *planning, ag_layout_page *page)
@@ -115,10 +122,11 @@ bool ag_lift(ag_planning *planning, ag_layout_page *page)
         return true;
     for (*bottom = AG_MIN(AG_OR(*bottom, whole.height), whole.height); ag_may_search(planning);) {
         int top = AG_MAX(*bottom - height, 0);
-        if (!lift_band(planning, (ag_site){page, ag_inset_at(0, top, whole.width, *bottom - top)},
-                       line))
+        ag_site band = {page, ag_inset_at(0, top, whole.width, *bottom - top)};
+        band_outcome outcome = lift_band(planning, band, line);
+        if (outcome == OUT_OF_SLICE)
             return false;
-        *bottom = top > line ? top : 0;
+        *bottom = top > line && outcome == LIFTED ? top : 0;
         if (!*bottom)
             return true;
     }
