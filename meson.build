@@ -33,6 +33,10 @@ if get_option('b_sanitize').contains('thread')
   # gcc inlines small copies, where ThreadSanitizer cannot see them race.
   add_project_arguments('-fno-builtin', language: 'c')
 endif
+if get_option('single_file')
+  # Some tests have their own copy of a few of the core's functions, or stand in for them.
+  add_project_link_arguments('-Wl,--allow-multiple-definition', language: 'c')
+endif
 
 public_includes = include_directories('include')
 internal_includes = include_directories('include', 'src')

@@ -13,7 +13,7 @@ run_stage() {
     { time timeout --foreground --signal=KILL "${ATLASGATE_STAGE_LIMIT:-30m}" "$@" \
         &>"$results/$name.log" </dev/null; } 2>"$results/$name.time" || verdict=FAILED
     read -r wall user system < <(tail -n 1 "$results/$name.time")
-    printf '%-14s %-6s %4d s wall %4d s CPU\n' "$name" "$verdict" "$wall" $((user + system)) \
+    printf '%-16s %-6s %4d s wall %4d s CPU\n' "$name" "$verdict" "$wall" $((user + system)) \
         >"$results/$name.verdict"
     flock "$results" cat <(echo "==== $name: $*") "$results/$name".{log,verdict}
 }

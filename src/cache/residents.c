@@ -62,5 +62,5 @@ void ag_residents_release(ag_residents *residents, ag_heap *heap)
     ag_chunks_release(&residents->items, heap, sizeof(ag_resident));
     ag_free(heap, residents->first_on_page,
             residents->page_capacity * sizeof *residents->first_on_page);
-    *residents = (ag_residents){0};
+    *residents = (ag_residents){.first_on_page = NULL};
 }

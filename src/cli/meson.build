@@ -3,9 +3,10 @@ if not png_dep.found() or not json_dep.found()
   subdir_done()
 endif
 
-program_system_sources = files(on_windows ? 'common/system_windows.c' : 'common/system_posix.c')
-program_sources = trace_reader_sources + program_system_sources + files(
-  on_windows ? '../platform/windows.c' : '../platform/posix.c', # the clock, which the core hides
+program_sources = trace_reader_sources + files(
+  # The clock, which the core hides.
+  '../platform/posix.c',
+  '../platform/windows.c',
   'backend/backend.c',
   'backend/cpu.c',
   'backend/queued_cpu.c',
@@ -17,6 +18,8 @@ program_sources = trace_reader_sources + program_system_sources + files(
   'common/output.c',
   'common/pixel_check.c',
   'common/summary.c',
+  'common/system_posix.c',
+  'common/system_windows.c',
   'demo/actors.c',
   'demo/artwork.c',
   'demo/battle.c',

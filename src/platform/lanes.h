@@ -147,7 +147,7 @@ static inline uint64_t ag_step_sums_at_most(const uint64_t *words, int even, int
 {
     uint64_t mask = 0;
     for (int i = 0; i < AG_SCAN_STEP; i++)
-        mask |= (uint64_t)((ag_lanes_sum(words[i], 0) <= even) & (ag_lanes_sum(words[i], 1) <= odd))
+        mask |= ((uint64_t)(ag_lanes_sum(words[i], 0) <= even) & (ag_lanes_sum(words[i], 1) <= odd))
                 << i;
     return mask;
 }

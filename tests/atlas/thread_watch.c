@@ -130,7 +130,11 @@ bool thread_watch_refused(void)
 
 size_t thread_watch_running(void)
 {
+#if defined(__EMSCRIPTEN_PTHREADS__)
+    return running - 1; /* main() was started as one */
+#else
     return running;
+#endif
 }
 
 uint64_t thread_watch_cpu_ns(void)

@@ -2,14 +2,16 @@
 #include "cells.h"
 #include "support/rng.h"
 
-enum { MANY = 60000, FEW = 1024, MOST_TICKS = 600, MOST_BLOCKS_A_TICK = 1000 };
+enum { MANY = 60000, FEW = 1024, MOST_TICKS = 600 };
+/* A pool cools by bytes, and its blocks are smaller where pointers are. */
+enum { MOST_BLOCKS_A_TICK = sizeof(void *) == 8 ? 1000 : 1100 };
 
 static bool tick(gate_host *g)
 {
     size_t blocks = g->allocator.live_blocks;
     bool has_more = ag_gate_trim(g->gate);
     gate_free_all(g);
-    assert_true(blocks <= g->allocator.live_blocks + MOST_BLOCKS_A_TICK);
+    assert_in_range(blocks, 0, g->allocator.live_blocks + MOST_BLOCKS_A_TICK);
     return has_more;
 }
 

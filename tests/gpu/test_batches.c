@@ -35,6 +35,12 @@ ag_status ag_atlas_report(ag_atlas *atlas, uint64_t batch_id, ag_report report)
     return AG_OK;
 }
 
+/* From a static core, this one would bring the two above with it. */
+void ag_atlas_report_device_lost(ag_atlas *atlas)
+{
+    (void)atlas;
+}
+
 static ag_status check(ag_gpu *gpu)
 {
     (void)gpu;

@@ -1,5 +1,8 @@
 #include "cli/common/system.h"
 
+#include "platform/system.h"
+
+#if !AG_WINDOWS
 #include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -59,3 +62,4 @@ bool find_memory_limit(uint64_t *bytes, char *letter)
     *letter = is_data ? 'd' : 'v';
     return *bytes != RLIM_INFINITY;
 }
+#endif

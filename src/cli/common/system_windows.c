@@ -1,5 +1,8 @@
 #include "cli/common/system.h"
 
+#include "platform/system.h"
+
+#if AG_WINDOWS
 #include <direct.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -82,3 +85,4 @@ bool find_memory_limit(uint64_t *bytes, char *letter)
     (void)bytes, (void)letter;
     return false;
 }
+#endif
