@@ -25,7 +25,7 @@ static const char usage[] =
     "Runs the subjects at once, or all of them if none is named. Atlases share their threads.\n"
     "  gate        the gate alone, with a packer and copy workers of the test's own\n"
     "  cpu         the CPU back end, with mips and poison\n"
-    "  workers     a concurrent back end whose copies fail, stall and repeat\n"
+    "  workers     a concurrent back end whose copies fail, stall and repeat, with fitted pages\n"
     "  growing     the same, on one growing page\n"
     "  gpu         a mock GPU that holds frames back, copies through scratch, and gets lost\n"
     "  threadless  an atlas without threads, on a mock GPU that only copies between pages\n"

@@ -72,6 +72,13 @@ typedef struct ag_event {
  *  Only the last owner's removes it. Finds do not count. Eviction and a failed add end the sprite
  *  for all its owners. */
 #define AG_ATLAS_COUNTED_KEYS 0x80u
+/** Pages fit the need. One starts at `min_side` and grows as with AG_ATLAS_ONE_GROWING_PAGE, but
+ *  does not shrink; others open only while it has its full size. A sprite that is larger than a
+ * page gets one of its own, up to `own_page_width` by `own_page_height`, which counts toward
+ *  `max_pages` as the pages that its area would fill. Such a sprite never waits for room. A page's
+ *  index may be up to 8 past `max_pages`. Not with AG_ATLAS_ONE_GROWING_PAGE, or a texture array.
+ */
+#define AG_ATLAS_FITTED_PAGES 0x200u
 
 typedef struct ag_atlas_desc {
     uint32_t struct_size;
@@ -124,6 +131,8 @@ typedef struct ag_atlas_desc {
     /** Bytes that sprites with AG_SPRITE_MAY_BE_LATE may upload from one tick to the next, but at
      *  least one row; 0 means 1 MiB. */
     uint64_t late_budget;
+    /** With AG_ATLAS_FITTED_PAGES, the largest texture that the device allows; 0 means a page's. */
+    uint32_t own_page_width, own_page_height;
 } ag_atlas_desc;
 
 /** Creates an atlas with no pages yet.

@@ -21,8 +21,8 @@ static bool find_region(const ag_settings *settings, ag_known_change *change)
                                                     desc->width, desc->height)
                                  : (ag_rect){0};
     return ag_size_fits(change->region.width, change->region.height,
-                        desc->flags & AG_SPRITE_MAY_ROTATE, settings->desc.page_width,
-                        settings->desc.page_height);
+                        desc->flags & AG_SPRITE_MAY_ROTATE, settings->desc.own_page_width,
+                        settings->desc.own_page_height);
 }
 
 static bool copy_desc(ag_sprite_desc *desc, const ag_sprite_desc *given)
@@ -69,8 +69,8 @@ static ag_status read_desc(const ag_settings *settings, const ag_sprite_desc *gi
     if (!find_region(settings, change))
         return AG_REFUSE(logger, AG_TOO_LARGE,
                          "a sprite of %ux%u, with its gutter, does not fit a page of %ux%u",
-                         desc->width, desc->height, settings->desc.page_width,
-                         settings->desc.page_height);
+                         desc->width, desc->height, settings->desc.own_page_width,
+                         settings->desc.own_page_height);
     const char *problem = desc->texture ? NULL : ag_upload_problem(&settings->rules, desc);
     return problem ? AG_REFUSE(logger, AG_BAD_ARGUMENT, "%s", problem) : AG_OK;
 }

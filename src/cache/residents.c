@@ -4,12 +4,15 @@
 
 #include <string.h>
 
-bool ag_residents_start(ag_residents *residents, ag_heap *heap, uint32_t pages, uint64_t frame)
+bool ag_residents_start(ag_residents *residents, ag_heap *heap, ag_box page, uint32_t pages,
+                        uint32_t indices, uint64_t frame)
 {
-    if (!AG_GROW(heap, residents->first_on_page, residents->page_capacity, pages))
+    if (!AG_GROW(heap, residents->first_on_page, residents->page_capacity, indices))
         return false;
-    memset(residents->first_on_page, 0, pages * sizeof *residents->first_on_page);
+    memset(residents->first_on_page, 0, indices * sizeof *residents->first_on_page);
     residents->page_count = pages;
+    residents->index_count = indices;
+    residents->page = page;
     residents->frame = frame;
     residents->count = residents->next_slot = 0;
     residents->kept_area = 0;
@@ -27,7 +30,10 @@ static void list_slot(ag_residents *residents, const ag_uses *uses, const ag_sna
     ag_use use = ag_uses_read_slot_in_section(uses, slot, &sprite);
     if (use & AG_USE_LEAVING || record->stamp >> 1 != ag_sprite_generation(sprite))
         return;
-    size_t page = AG_MIN(snapshot->pages[record->page_row].index, residents->page_count - 1);
+    if (record->region.width > residents->page.width ||
+        record->region.height > residents->page.height)
+        return;
+    size_t page = AG_MIN(snapshot->pages[record->page_row].index, residents->index_count - 1);
     *ag_resident_at(residents, ++residents->count) =
         (ag_resident){use, record->region, slot, residents->first_on_page[page]};
     residents->first_on_page[page] = residents->count;
@@ -37,6 +43,17 @@ static void list_slot(ag_residents *residents, const ag_uses *uses, const ag_sna
     }
     residents->kept_area += ag_rect_area(ag_rect_of(record->region));
     residents->has_young |= (use & AG_USE_EVICTABLE) != 0;
+}
+
+static void close_gaps(ag_residents *residents)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < residents->index_count; index++) {
+        uint32_t first = residents->first_on_page[index];
+        residents->first_on_page[index] = 0;
+        if (first)
+            residents->first_on_page[count++] = first;
+    }
 }
 
 bool ag_residents_list(ag_residents *residents, ag_heap *heap, const ag_uses *uses,
@@ -54,6 +71,8 @@ bool ag_residents_list(ag_residents *residents, ag_heap *heap, const ag_uses *us
         list_slot(residents, uses, snapshot, slot);
     ag_read_end(snapshot);
     residents->next_slot = end < all ? end : 0;
+    if (!residents->next_slot && residents->index_count > residents->page_count)
+        close_gaps(residents);
     return true;
 }
 

@@ -18,15 +18,19 @@ typedef struct ag_residents {
     uint32_t count;
     uint32_t *first_on_page; /* by index */
     size_t page_count, page_capacity;
-    uint64_t frame; /* in which it began; ages count from there */
+    size_t index_count; /* more than `page_count` if the pages' indices have gaps */
+    ag_box page;        /* the sprite of a larger one is left out */
+    uint64_t frame;     /* in which it began; ages count from there */
     uint32_t next_slot;
     uint64_t kept_area; /* of those that cannot be evicted now */
     bool has_idle;
     bool has_young; /* one of those may be, once it is older */
 } ag_residents;
 
-/* With one page, every sprite counts as lying on page 0. These return false if memory runs out. */
-bool ag_residents_start(ag_residents *residents, ag_heap *heap, uint32_t pages, uint64_t frame);
+/* With one index, every sprite counts as lying on page 0. With more indices than pages, the pages
+ * are numbered afresh once the list is complete. These return false if memory runs out. */
+bool ag_residents_start(ag_residents *residents, ag_heap *heap, ag_box page, uint32_t pages,
+                        uint32_t indices, uint64_t frame);
 /* Looks at up to so many more slots. It is complete when `next_slot` is 0 again. */
 bool ag_residents_list(ag_residents *residents, ag_heap *heap, const ag_uses *uses,
                        const ag_mapping *mapping, uint32_t slots);

@@ -232,8 +232,9 @@ void ag_room_search_run(ag_room_search *search, ag_heap *heap, const ag_uses *us
         search->finder.end = search->victim_count = search->next_resident = 0;
         search->lacks_sites = search->is_tight = false;
         search->stage = AG_ROOM_LISTS;
-        had_memory =
-            ag_residents_start(&search->residents, heap, search->order.pages, search->order.frame);
+        had_memory = ag_residents_start(
+            &search->residents, heap, search->order.page, search->order.pages,
+            search->order.pages + search->order.spare_indices, search->order.frame);
     }
     for (int64_t steps = STEPS_OF_SLICE;
          had_memory && steps > 0 && search->stage != AG_ROOM_ENDED;) {

@@ -67,12 +67,19 @@ static ag_op_batch *add_plain_batch(ag_space *space, ag_batch_kind kind, span cu
 
 static bool repeat_on_successor(ag_space *space, span cut, ag_link *batches)
 {
-    ag_op_batch *batch = add_plain_batch(space, AG_BATCH_UPLOADS, cut, batches);
-    if (!batch)
-        return false;
-    batch->repeats = true;
-    for (size_t at = 0; at < cut.count; at++)
-        batch->ops[at].page = space->successor->page;
+    ag_op_batch *batch = NULL;
+    for (const ag_op *op = cut.ops; op < cut.ops + cut.count; op++) {
+        if (op->page.id != space->growing->page.id)
+            continue;
+        batch = AG_OR(batch, add_batch(space, AG_BATCH_UPLOADS, cut.count, batches));
+        if (!batch)
+            return false;
+        batch->repeats = true;
+        batch->ops[batch->op_count] = *op;
+        batch->ops[batch->op_count++].page = space->successor->page;
+        if (op->kind == AG_OP_UPLOAD)
+            batch->upload_bytes += ag_region_bytes(&space->settings->rules, op->region);
+    }
     return true;
 }
 
@@ -141,9 +148,22 @@ static ag_status add_bands(ag_space *space, const ag_op *op, size_t most, ag_lin
     return status;
 }
 
-ag_status ag_staging_make_batches(const ag_staging *staged, ag_batch_kind kind, ag_link *batches)
+/* Before any batch names it: the scratch page grows by being replaced, which is sent at once. */
+static ag_status size_scratch_page(const ag_staging *staged)
 {
     ag_status status = AG_OK;
+    ag_page detour;
+    for (size_t at = 0; status == AG_OK && at < staged->op_count; at++)
+        if (needs_detour(staged->space, &staged->ops[at]))
+            status = ag_space_provide_detour(staged->space, staged->ops[at].page, &detour);
+    return status;
+}
+
+ag_status ag_staging_make_batches(const ag_staging *staged, ag_batch_kind kind, ag_link *batches)
+{
+    ag_status status = ag_has_flag(staged->space->settings, AG_ATLAS_FITTED_PAGES)
+                           ? size_scratch_page(staged)
+                           : AG_OK;
     for (size_t done = 0; status == AG_OK && done < staged->op_count;) {
         span cut = span_from(staged, kind, &staged->ops[done]);
         done += cut.count;

@@ -70,6 +70,8 @@ void ag_layout_bar(ag_layout *layout, uint32_t page, const ag_rect *rects, size_
  * that has about half of the free area, and `*is_free` is false. */
 ag_rect ag_layout_find_open_area(ag_layout *layout, uint32_t page, bool must_be_free,
                                  bool *is_free);
+/* Changes the config's, as pages that are sealed from the start take up some of the cap. */
+void ag_layout_set_max_pages(ag_layout *layout, uint32_t max_pages);
 /* There are no pages. */
 void ag_layout_allow_moves_within_page(ag_layout *layout, bool allowed);
 

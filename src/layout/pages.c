@@ -30,6 +30,11 @@ void ag_layout_destroy(ag_layout *layout)
     ag_free(heap, layout, sizeof *layout);
 }
 
+void ag_layout_set_max_pages(ag_layout *layout, uint32_t max_pages)
+{
+    layout->config.max_pages = max_pages;
+}
+
 void ag_layout_allow_moves_within_page(ag_layout *layout, bool allowed)
 {
     layout->config.moves_within_page = allowed;

@@ -57,7 +57,8 @@ static bool holders_keep_space(const ag_pump *pump)
 {
     const ag_compaction *compaction = &pump->compaction;
     const ag_space *space = &pump->space;
-    return (ag_space_returning_area(space) || (space->growing && space->page_count > 1)) &&
+    return (ag_space_returning_area(space) ||
+            (space->growing && space->page_count > space->fixed_pages + 1)) &&
            ag_gate_keeps_snapshot(space->gate, compaction->ignored_epoch, compaction->epoch);
 }
 

@@ -1,5 +1,4 @@
-/* AG_ATLAS_ONE_GROWING_PAGE: when the page changes its size, and to what. space/resize.h has how.
- */
+/* When a growing page changes its size, and to what. space/resize.h has how. */
 #include "pump/steps.h"
 
 #include "platform/clock.h"
@@ -18,13 +17,22 @@ bool ag_page_will_change(const ag_pump *pump)
     if (!ag_page_grows(ag_pump_settings(pump)))
         return false;
     return space->successor || (space->growing && space->growing->broken) ||
-           (ag_page_could_be_larger(space) && space->page_count < AG_GROWING_PAGES);
+           (ag_page_could_be_larger(space) &&
+            space->page_count - space->fixed_pages < AG_GROWING_PAGES);
+}
+
+/* As if the other pages were full. */
+static uint64_t area_wanted(const ag_pump *pump)
+{
+    const ag_space *space = &pump->space;
+    return space->occupied - AG_MIN(space->occupied, space->fixed_area) +
+           pump->requests.area[AG_WAITS_FOR_PAGE];
 }
 
 void ag_note_growth(ag_pump *pump)
 {
     ag_growth *growth = &pump->growth;
-    uint64_t occupied = pump->space.occupied + pump->requests.area[AG_WAITS_FOR_PAGE];
+    uint64_t occupied = area_wanted(pump);
     growth->gains[growth->gain_count++ % AG_GROWTH_FRAMES] =
         (int64_t)occupied - (int64_t)growth->occupied;
     growth->occupied = occupied;
@@ -59,7 +67,7 @@ static uint64_t area_ahead(const ag_pump *pump)
     if (lag && !space->outbox->last_lag)
         lag = AG_MAX(lag, USUAL_LAG);
     uint64_t frames = LAGS_AHEAD * AG_MIN(lag, LONGEST_LAG) + 3 * ag_resize_frames_to_copy(space);
-    uint64_t area = space->occupied + pump->requests.area[AG_WAITS_FOR_PAGE];
+    uint64_t area = area_wanted(pump);
     uint64_t coming = frames * trend(&pump->growth);
     /* Some of a page is slivers, and half of what comes free meanwhile lies behind the bar. */
     uint64_t unusable = area / 4 + AG_MIN(frames * pump->growth.turnover / 2, area / 4);
@@ -71,6 +79,8 @@ static ag_page_needs needs_of_waiting(const ag_pump *pump)
     ag_page_needs needs = {.area = area_ahead(pump)};
     AG_EACH_LINK(link, &pump->requests.in_state[AG_WAITS_FOR_PAGE]) {
         AG_EACH_ITEM(item, ag_request_of(link)) {
+            if (ag_item_needs_own_page(pump, item))
+                continue;
             if (item->flags & AG_SPRITE_MAY_ROTATE) {
                 needs.long_side = AG_MAX(needs.long_side, AG_MAX(item->width, item->height));
                 needs.short_side = AG_MAX(needs.short_side, AG_MIN(item->width, item->height));
@@ -128,17 +138,23 @@ static void provide_page(ag_pump *pump)
         note_failure(pump, status);
 }
 
-/* Every sprite has new UVs. Only an observer makes that cost more than any other commit. */
+/* Each of its sprites has new UVs. Only an observer makes that cost more than any other commit, so
+ * where there are other pages, regions that are not live are counted too. */
 static void announce_new_page(ag_pump *pump)
 {
     const ag_space *space = &pump->space;
-    pump->totals.sprites_moved += ag_gate_live_regions(space->gate);
-    pump->totals.texels_moved += ag_gate_get_areas(space->gate).live;
+    uint64_t live = ag_gate_get_areas(space->gate).live;
+    pump->totals.sprites_moved +=
+        space->fixed_pages ? space->growing->blocks : ag_gate_live_regions(space->gate);
+    pump->totals.texels_moved += live - AG_MIN(live, space->fixed_area);
     if (!ag_is_observed(pump))
         return;
     uint64_t since = pump->growth.last_report, commit_ns = since ? ag_now() - since : 0;
-    for (uint32_t slot = 0; slot < ag_mapping_newest(space->mapping)->slot_count; slot++)
-        ag_announce_move(pump, slot, commit_ns);
+    for (uint32_t slot = 0; slot < ag_mapping_newest(space->mapping)->slot_count; slot++) {
+        ag_placement at;
+        if (ag_gate_inspect(space->gate, slot, &at) && at.page.id == space->growing->page.id)
+            ag_announce_move(pump, slot, commit_ns);
+    }
 }
 
 static void advance_resize(ag_pump *pump)

@@ -14,18 +14,13 @@ enum {
     FRAMES_TO_RELAX = 8,
 };
 
-static uint64_t page_area(const ag_settings *settings)
-{
-    return (uint64_t)settings->desc.page_width * settings->desc.page_height;
-}
-
 /* Pages come whole, and a page that grows has a least size. */
 static uint64_t area_of_budget(const ag_settings *settings)
 {
     uint64_t budget = settings->desc.area_budget;
-    return ag_page_grows(settings) || budget < page_area(settings)
+    return ag_has_one_growing_page(settings) || budget < ag_page_area_of(settings)
                ? budget
-               : budget - budget % page_area(settings);
+               : budget - budget % ag_page_area_of(settings);
 }
 
 static bool is_over_budget(const ag_pump *pump)
@@ -34,8 +29,9 @@ static bool is_over_budget(const ag_pump *pump)
     const ag_space *space = &pump->space;
     if (!settings->desc.area_budget)
         return false;
-    if (!ag_page_grows(settings))
-        return space->page_count > AG_MAX(settings->desc.area_budget / page_area(settings), 1);
+    if (!ag_has_one_growing_page(settings))
+        return ag_space_pages_counted(space) >
+               AG_MAX(settings->desc.area_budget / ag_page_area_of(settings), 1);
     uint64_t least = ag_rect_area(ag_settings_least_page(settings));
     return space->growing && (uint64_t)space->growing->page.width * space->growing->page.height >
                                  AG_MAX(settings->desc.area_budget, least);
@@ -55,7 +51,7 @@ void ag_measure_frames(ag_pump *pump, uint64_t frames)
     headroom->mean_area =
         ag_gate_get_areas(space->gate).live / AG_MAX(ag_gate_live_regions(space->gate), 1);
     headroom->large_area = AG_MIN(MEANS_IN_LARGE * headroom->mean_area,
-                                  page_area(space->settings) / LARGE_PART_OF_PAGE);
+                                  ag_page_area_of(space->settings) / LARGE_PART_OF_PAGE);
     if (pump->frame > headroom->refused_until)
         headroom->for_refused = 0;
     headroom->scatter -= AG_MIN(headroom->scatter, SCATTER_LOST_A_FRAME);

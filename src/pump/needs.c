@@ -179,7 +179,7 @@ static void make_searchable(ag_holes_wanted *holes, ag_box page)
 static bool is_far_from_cap(const ag_pump *pump, uint64_t area_ahead)
 {
     const ag_atlas_desc *desc = &ag_pump_settings(pump)->desc;
-    uint64_t closed = desc->max_pages - AG_MIN(pump->space.page_count, desc->max_pages);
+    uint64_t closed = desc->max_pages - ag_space_pages_counted(&pump->space);
     return ag_page_could_be_larger(&pump->space) ||
            closed * desc->page_width * desc->page_height > 3 * area_ahead;
 }
@@ -229,7 +229,7 @@ static bool may_move_sprites(const ag_pump *pump)
 {
     const ag_settings *settings = ag_pump_settings(pump);
     return pump->shared->move_budget &&
-           (settings->desc.max_pages > 1 || ag_page_grows(settings) ||
+           (settings->desc.max_pages > 1 || ag_has_one_growing_page(settings) ||
             pump->shared->outbox.backend.copy_mode != AG_COPY_BETWEEN_PAGES);
 }
 
@@ -258,7 +258,10 @@ static void begin_search(ag_pump *pump)
     if (!*search && !(*search = ag_alloc_zeroed(&pump->shared->heap, sizeof **search)))
         return;
     ag_room_order *order = &(*search)->order;
-    *order = (ag_room_order){page, desc->max_pages, may_move_sprites(pump), .frame = pump->frame};
+    *order = (ag_room_order){page, desc->max_pages - pump->space.own_share, may_move_sprites(pump),
+                             .frame = pump->frame};
+    if (ag_has_flag(ag_pump_settings(pump), AG_ATLAS_FITTED_PAGES))
+        order->spare_indices = ag_most_open_pages(ag_pump_settings(pump)) - order->pages;
     list_waiting(pump, order);
     for (size_t at = 0; at < needs->refused_count; at++)
         order->needs[order->need_count++] = needs->refused[at];
@@ -339,13 +342,27 @@ static void note_no_room(ag_pump *pump, ag_request *request)
         ag_requests_set_state(&pump->requests, request, AG_WAITS_FOR_ROOM);
 }
 
+/* Where the search has numbered the pages afresh, a sprite tells which is which. */
+static uint32_t layout_page_of(const ag_pump *pump, const ag_room_site *site)
+{
+    const ag_room_search *search = pump->upkeep.room;
+    if (!search->order.spare_indices)
+        return site->page;
+    uint32_t first = search->residents.first_on_page[site->page];
+    ag_placement at;
+    return first && ag_gate_inspect(pump->space.gate,
+                                    ag_resident_at(&search->residents, first)->slot, &at)
+               ? ag_space_layout_page(&pump->space, &pump->space.pages[at.page.index])
+               : AG_MAX_PAGES;
+}
+
 /* A row keeps its gaps for sprites of its own height. */
 static void open_sites(ag_pump *pump)
 {
     const ag_site_finder *finder = &pump->upkeep.room->finder;
     uint32_t most_rows = ROWS_OPENED;
     for (const ag_room_site *site = finder->sites; site < finder->sites + finder->end; site++)
-        ag_layout_open_site(pump->space.layout, site->page,
+        ag_layout_open_site(pump->space.layout, layout_page_of(pump, site),
                             ag_in_cells(ag_pump_settings(pump), ag_rect_of(site->box)), &most_rows);
 }
 

@@ -77,9 +77,7 @@ static const ag_item *largest_item(ag_request *request)
 
 static ag_status place(ag_pump *pump, ag_request *request)
 {
-    /* Batches that are held back would miss a change of the page's size. */
-    if (request->area > ag_space_free_area(&pump->space) ||
-        (request->may_be_late && pump->space.successor)) {
+    if (request->area > ag_space_free_area(&pump->space)) {
         note_failed_try(pump, request, largest_item(request), 0);
         return AG_FULL;
     }
@@ -102,7 +100,19 @@ static ag_status place(ag_pump *pump, ag_request *request)
 /* False if there is no place, and then the request is as it was. */
 static bool try_to_place(ag_pump *pump, ag_request *request, next_job *job)
 {
+    /* Batches that are held back would miss a change of the page's size. */
+    if (request->may_be_late && pump->space.successor) {
+        note_failed_try(pump, request, largest_item(request), 0);
+        return false;
+    }
     ag_status status = place(pump, request);
+    /* Nothing frees whole pages to order, so there is nothing to wait for. */
+    if (status == AG_FULL && ag_item_needs_own_page(pump, request->last_try.misfit)) {
+        ag_log(&ag_pump_settings(pump)->logger, AG_LOG_WARNING,
+               "a sprite needs a page of its own, and `max_pages` allows no more");
+        ag_fail(pump, request, AG_FULL);
+        return true;
+    }
     /* A large one may never fit, and then it is no demand. */
     if (ag_needs_only_area(pump, request) ? !request->wait.has_begun : status == AG_OK)
         ag_note_demand(pump, request);

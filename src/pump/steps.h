@@ -119,6 +119,12 @@ static inline const ag_settings *ag_pump_settings(const ag_pump *pump)
     return &pump->shared->settings;
 }
 
+static inline bool ag_item_needs_own_page(const ag_pump *pump, const ag_item *item)
+{
+    return ag_needs_own_page(ag_pump_settings(pump), item->width, item->height,
+                             item->flags & AG_SPRITE_MAY_ROTATE);
+}
+
 static inline bool ag_is_observed(const ag_pump *pump)
 {
     return ag_pump_settings(pump)->desc.observe != NULL;

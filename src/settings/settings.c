@@ -17,7 +17,7 @@ enum {
     DEFAULT_BATCH_BYTES = 256 << 10,
     KNOWN_FLAGS = AG_ATLAS_NO_THREADS | AG_ATLAS_NO_GUTTER | AG_ATLAS_NO_COMPACTION |
                   AG_ATLAS_ONE_GROWING_PAGE | AG_ATLAS_SRGB | AG_ATLAS_PREMULTIPLIED |
-                  AG_ATLAS_POISON | AG_ATLAS_COUNTED_KEYS,
+                  AG_ATLAS_POISON | AG_ATLAS_FITTED_PAGES | AG_ATLAS_COUNTED_KEYS,
 };
 
 static const char *bad_argument(const ag_atlas_desc *desc)
@@ -30,6 +30,10 @@ static const char *bad_argument(const ag_atlas_desc *desc)
         return "`gutter` is set along with AG_ATLAS_NO_GUTTER";
     if (desc->flags & AG_ATLAS_NO_THREADS && desc->threads)
         return "`threads` is set along with AG_ATLAS_NO_THREADS";
+    if (desc->flags & AG_ATLAS_FITTED_PAGES && desc->flags & AG_ATLAS_ONE_GROWING_PAGE)
+        return "AG_ATLAS_FITTED_PAGES is set along with AG_ATLAS_ONE_GROWING_PAGE";
+    if (!(desc->flags & AG_ATLAS_FITTED_PAGES) && (desc->own_page_width || desc->own_page_height))
+        return "`own_page_width` or `own_page_height` is set without AG_ATLAS_FITTED_PAGES";
     if (desc->headroom_percent > MOST_HEADROOM_PERCENT)
         return "`headroom_percent` is over 90";
     if (desc->allocator && (!desc->allocator->allocate || !desc->allocator->release))
@@ -42,10 +46,13 @@ static const char *broken_limit(const ag_atlas_desc *desc)
     if (desc->levels > AG_MAX_LEVELS)
         return "`levels` is past AG_MAX_LEVELS";
     if (AG_MAX(desc->page_width, desc->page_height) > AG_MAX_PAGE_SIDE ||
+        AG_MAX(desc->own_page_width, desc->own_page_height) > AG_MAX_PAGE_SIDE ||
         desc->min_side > AG_MAX_PAGE_SIDE)
         return "a side of the page is past AG_MAX_PAGE_SIDE";
     if (desc->max_pages > AG_MAX_PAGES)
         return "`max_pages` is past AG_MAX_PAGES";
+    if (desc->flags & AG_ATLAS_FITTED_PAGES && desc->max_pages >= AG_MAX_PAGES - AG_GROWING_PAGES)
+        return "`max_pages`, with those that a growing page replaces, is past AG_MAX_PAGES";
     if (desc->gutter > AG_MAX_GUTTER)
         return "`gutter` is past AG_MAX_GUTTER";
     if (desc->max_age > AG_MAX_AGE)
@@ -58,6 +65,8 @@ static void fill_defaults(ag_atlas_desc *desc)
     desc->levels = AG_OR(desc->levels, 1);
     desc->page_width = AG_OR(desc->page_width, DEFAULT_PAGE_SIDE);
     desc->page_height = AG_OR(desc->page_height, desc->page_width);
+    desc->own_page_width = AG_OR(desc->own_page_width, desc->page_width);
+    desc->own_page_height = AG_OR(desc->own_page_height, desc->page_height);
     desc->max_pages =
         desc->flags & AG_ATLAS_ONE_GROWING_PAGE ? 1 : AG_OR(desc->max_pages, DEFAULT_MAX_PAGES);
     desc->gutter = desc->flags & AG_ATLAS_NO_GUTTER ? 0 : AG_OR(desc->gutter, 1);
@@ -100,6 +109,11 @@ ag_status ag_settings_read(const ag_atlas_desc *given, ag_settings *settings)
                          "the atlas's `area_budget` of %" PRIu64
                          " texels is above its cap of %" PRIu64,
                          desc->area_budget, ag_cap_area(settings));
+    if (desc->own_page_width < desc->page_width || desc->own_page_height < desc->page_height)
+        return AG_REFUSE(&logger, AG_BAD_ARGUMENT,
+                         "the atlas's `own_page_width` or `own_page_height` is less than a page's");
+    desc->own_page_width -= desc->own_page_width % rules->cell_width;
+    desc->own_page_height -= desc->own_page_height % rules->cell_height;
     desc->page_width -= desc->page_width % rules->cell_width;
     desc->page_height -= desc->page_height % rules->cell_height;
     return AG_OK;
@@ -142,9 +156,9 @@ ag_page_spec ag_settings_page_spec(const ag_settings *settings)
         .flags = (settings->rules.srgb ? AG_PAGES_SRGB : 0) | (growing ? AG_PAGES_VARY_SIZE : 0),
         .format = desc->format,
         .levels = desc->levels,
-        .width = desc->page_width,
-        .height = desc->page_height,
-        .max_pages = growing ? AG_GROWING_PAGES : desc->max_pages,
+        .width = desc->own_page_width,
+        .height = desc->own_page_height,
+        .max_pages = ag_most_open_pages(settings),
     };
 }
 

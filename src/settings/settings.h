@@ -28,13 +28,35 @@ static inline bool ag_has_flag(const ag_settings *settings, uint32_t flag)
 
 static inline bool ag_page_grows(const ag_settings *settings)
 {
+    return ag_has_flag(settings, AG_ATLAS_ONE_GROWING_PAGE | AG_ATLAS_FITTED_PAGES);
+}
+
+static inline bool ag_has_one_growing_page(const ag_settings *settings)
+{
     return ag_has_flag(settings, AG_ATLAS_ONE_GROWING_PAGE);
+}
+
+static inline uint32_t ag_most_open_pages(const ag_settings *settings)
+{
+    return (ag_has_one_growing_page(settings) ? 0 : settings->desc.max_pages) +
+           (ag_page_grows(settings) ? AG_GROWING_PAGES : 0);
+}
+
+static inline uint64_t ag_page_area_of(const ag_settings *settings)
+{
+    return (uint64_t)settings->desc.page_width * settings->desc.page_height;
+}
+
+static inline bool ag_needs_own_page(const ag_settings *settings, uint32_t width, uint32_t height,
+                                     bool may_rotate)
+{
+    return !ag_size_fits(width, height, may_rotate, settings->desc.page_width,
+                         settings->desc.page_height);
 }
 
 static inline uint64_t ag_cap_area(const ag_settings *settings)
 {
-    const ag_atlas_desc *desc = &settings->desc;
-    return (uint64_t)desc->page_width * desc->page_height * desc->max_pages;
+    return ag_page_area_of(settings) * settings->desc.max_pages;
 }
 
 /* The layout counts in cells, which hide the alignment of regions from it. */

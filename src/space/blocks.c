@@ -16,21 +16,50 @@ void ag_space_claim(ag_space *space, const ag_layout_spot *spot)
     space->occupied += area_of(space, spot);
 }
 
+/* The page is exactly its size, and is sealed behind it. */
+static ag_status place_on_own_page(ag_space *space, ag_rect size, ag_layout_spot *spot)
+{
+    const ag_atlas_desc *desc = &space->settings->desc;
+    bool turns = size.width > desc->own_page_width || size.height > desc->own_page_height;
+    size = turns ? (ag_rect){0, 0, size.height, size.width} : size;
+    ag_space_page *page;
+    ag_space_close_pages(space, false);
+    ag_status status = ag_space_open_fixed_page(space, size, true, &page);
+    if (status != AG_OK)
+        return status;
+    ag_rect cells = ag_in_cells(space->settings, size);
+    status = ag_layout_place(space->layout, cells.width, cells.height, false, spot);
+    ag_layout_seal_page(space->layout, ag_space_layout_page(space, page));
+    AG_ASSERT(status != AG_OK || ag_space_page_of(space, spot) == page);
+    space->has_useless_pages = true;
+    spot->rotated = turns;
+    return status;
+}
+
+static ag_status place_on_new_page(ag_space *space, ag_rect size, bool may_rotate,
+                                   ag_layout_spot *spot)
+{
+    const ag_atlas_desc *desc = &space->settings->desc;
+    if (ag_needs_own_page(space->settings, size.width, size.height, may_rotate))
+        return place_on_own_page(space, size, spot);
+    if (ag_page_could_be_larger(space))
+        return AG_FULL;
+    ag_space_page *page;
+    ag_status status = ag_space_open_fixed_page(
+        space, (ag_rect){0, 0, desc->page_width, desc->page_height}, false, &page);
+    ag_rect cells = ag_in_cells(space->settings, size);
+    return status == AG_OK
+               ? ag_layout_place(space->layout, cells.width, cells.height, may_rotate, spot)
+               : status;
+}
+
 ag_status ag_space_place(ag_space *space, uint32_t width, uint32_t height, bool may_rotate,
                          ag_layout_spot *spot)
 {
-    const ag_atlas_desc *desc = &space->settings->desc;
-    ag_rect size = ag_in_cells(space->settings, (ag_rect){0, 0, width, height});
-    bool may_open = !ag_page_grows(space->settings) && ag_space_may_open_page(space);
-    ag_status status = (may_open ? ag_layout_place : ag_layout_place_at_cap)(
-        space->layout, size.width, size.height, may_rotate, spot);
-    if (status == AG_FULL && may_open) {
-        ag_space_page *page;
-        status = ag_space_open_page(space, AG_PAGE_HOLDS_SPRITES,
-                                    (ag_rect){0, 0, desc->page_width, desc->page_height}, &page);
-        if (status == AG_OK)
-            status = ag_layout_place(space->layout, size.width, size.height, may_rotate, spot);
-    }
+    ag_rect size = {0, 0, width, height}, cells = ag_in_cells(space->settings, size);
+    ag_status status = ag_layout_place(space->layout, cells.width, cells.height, may_rotate, spot);
+    if (status == AG_FULL)
+        status = place_on_new_page(space, size, may_rotate, spot);
     if (status == AG_OK)
         ag_space_claim(space, spot);
     return status;
@@ -53,7 +82,7 @@ static void free_block(ag_space *space, ag_space_page *page, ag_layout_block blo
     space->occupied -= area;
     if (--page->blocks == 0) {
         space->has_empty_pages = true;
-        space->has_useless_pages |= page->broken;
+        space->has_useless_pages |= page->broken || page->is_own;
     }
 }
 
@@ -67,7 +96,9 @@ void ag_space_settle(ag_space *space, uint32_t slot, bool pinned)
     ag_placement at;
     /* The gate would refuse a move of a sprite that a pending ticket changes. */
     if (ag_gate_inspect(space->gate, slot, &at) && at.written && at.pending != AG_ENTRY_MOVE)
-        ag_layout_settle(space->layout, at.tag, slot, pinned || at.pending);
+        ag_layout_settle(space->layout, at.tag, slot,
+                         pinned || at.pending ||
+                             (space->own_share && space->pages[at.page.index].is_own));
 }
 
 static void free_region(ag_space *space, ag_page page, ag_rect region, ag_layout_block block)

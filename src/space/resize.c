@@ -10,12 +10,6 @@ static ag_rect extent_of(const ag_space_page *page)
     return page ? (ag_rect){0, 0, page->page.width, page->page.height} : (ag_rect){0};
 }
 
-bool ag_page_could_be_larger(const ag_space *space)
-{
-    return ag_page_grows(space->settings) &&
-           ag_rect_area(extent_of(space->growing)) < ag_cap_area(space->settings);
-}
-
 static bool meets(ag_rect size, ag_page_needs needs)
 {
     return ag_rect_area(size) >= needs.area && size.width >= needs.width &&

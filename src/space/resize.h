@@ -31,7 +31,6 @@ typedef struct ag_page_needs {
 /* The least size that meets the needs, of those that are larger than the growing page and no
  * shorter on either side; or else the largest. */
 ag_rect ag_larger_page_size(const ag_space *space, ag_page_needs needs);
-bool ag_page_could_be_larger(const ag_space *space);
 
 /* Whether copying the page would take a caller's own time, and so is spread over frames. */
 bool ag_resize_is_spread(const ag_space *space);

@@ -16,7 +16,7 @@ ag_status ag_space_init(ag_space *space, const ag_settings *settings, ag_heap *h
                         .outbox = outbox,
                         .poison = {.rules = &settings->rules, .poison = true}};
     ag_layout_config config = {.max_pages = settings->desc.max_pages};
-    if (ag_page_grows(settings)) {
+    if (ag_has_one_growing_page(settings)) {
         ag_rect least = ag_in_cells(settings, ag_settings_least_page(settings));
         config.least_width = least.width;
         config.least_height = least.height;
@@ -50,12 +50,12 @@ void ag_space_note_backend(ag_space *space)
     /* A growing page has no other to move sprites to, so it is given a relay. */
     ag_layout_allow_moves_within_page(space->layout,
                                       space->outbox->backend.copy_mode != AG_COPY_BETWEEN_PAGES ||
-                                          ag_page_grows(space->settings));
+                                          ag_has_one_growing_page(space->settings));
 }
 
 static const char *validate_pages(const ag_space *space)
 {
-    uint32_t count = 0;
+    uint32_t count = 0, fixed = 0;
     uint64_t blocks = 0;
     for (size_t index = 0; index < space->page_capacity; index++) {
         const ag_space_page *page = &space->pages[index];
@@ -63,13 +63,18 @@ static const char *validate_pages(const ag_space *space)
         AG_VERIFY((page->use == AG_PAGE_CLOSED) == !page->destruction);
         AG_VERIFY(page->use == AG_PAGE_CLOSED || page->page.index == index);
         AG_VERIFY(holds_sprites || !page->blocks);
-        AG_VERIFY((holds_sprites && ag_page_grows(space->settings)) == (page == space->growing));
+        AG_VERIFY(page == space->growing
+                      ? holds_sprites && ag_page_grows(space->settings)
+                      : !holds_sprites || !ag_has_one_growing_page(space->settings));
+        AG_VERIFY(!page->is_own || page->blocks == 1);
+        fixed += holds_sprites && page != space->growing;
         AG_VERIFY((page->use == AG_PAGE_SUCCESSOR) == (page == space->successor));
         AG_VERIFY((page->use == AG_PAGE_RELAY) == (page == space->relay));
         count += page->use != AG_PAGE_CLOSED;
         blocks += page->blocks;
     }
-    AG_VERIFY(count == space->page_count);
+    AG_VERIFY(count == space->page_count && fixed == space->fixed_pages);
+    AG_VERIFY(ag_space_pages_counted(space) <= space->settings->desc.max_pages);
     AG_VERIFY(!blocks == !space->occupied);
     AG_VERIFY(!space->successor || space->growing);
     return NULL;

@@ -8,7 +8,7 @@
 #include "outbox/outbox.h"
 #include "settings/settings.h"
 
-/* All but the first two are for an atlas with one growing page. */
+/* All but the first two are for an atlas with a growing page. */
 typedef enum ag_page_use {
     AG_PAGE_CLOSED,
     AG_PAGE_HOLDS_SPRITES,
@@ -23,6 +23,7 @@ typedef struct ag_space_page {
     ag_page page;
     ag_page_use use;
     uint32_t blocks;
+    bool is_own;              /* one sprite's, which is too large for any other */
     bool broken;              /* the back end could not create or fill it */
     ag_op_batch *destruction; /* made in advance, so that closing cannot fail */
     uint64_t last_batch;      /* once it is out of use, the last that can name it */
@@ -39,6 +40,9 @@ typedef struct ag_space {
     ag_space_page *pages; /* by index */
     size_t page_capacity;
     uint32_t page_count;
+    /* Of the pages that hold sprites and do not grow. Shares are in pages of the cap. */
+    uint32_t fixed_pages, fixed_share, own_share;
+    uint64_t fixed_area;
     ag_space_page scratch;
     ag_space_page *growing, *successor, *relay; /* each may be NULL */
     bool has_empty_pages, has_useless_pages;    /* perhaps */
@@ -106,24 +110,39 @@ static inline uint64_t ag_space_epoch(const ag_space *space)
 /* A growing page is always the layout's page 0, whichever texture it has. */
 static inline ag_space_page *ag_space_page_of(const ag_space *space, const ag_layout_spot *spot)
 {
-    return space->growing ? space->growing : &space->pages[spot->page];
+    if (!ag_page_grows(space->settings))
+        return &space->pages[spot->page];
+    return spot->page ? &space->pages[spot->page - 1] : space->growing;
 }
 
 static inline uint32_t ag_space_layout_page(const ag_space *space, const ag_space_page *page)
 {
-    return ag_page_grows(space->settings) ? 0 : page->page.index;
+    return page == space->growing ? 0 : page->page.index + ag_page_grows(space->settings);
+}
+
+/* Toward `max_pages`. */
+static inline uint32_t ag_space_pages_counted(const ag_space *space)
+{
+    return space->fixed_share + (space->growing != NULL);
 }
 
 /* Of the pages that the gate has forgotten and the back end still has. */
 uint64_t ag_space_returned_page_area(const ag_space *space);
-/* Whether the limit on pages allows another now. */
+/* Whether there is a growing page that is not at its limit, or the cap allows one to be opened. */
+bool ag_page_could_be_larger(const ag_space *space);
+/* Whether the limit allows another page now for a growing one: itself, a successor or a relay. */
 bool ag_space_may_open_page(const ag_space *space);
+/* Opens one that will not grow, if the cap allows it; or else AG_FULL. */
+ag_status ag_space_open_fixed_page(ag_space *space, ag_rect size, bool is_own,
+                                   ag_space_page **page);
+/* For the growing page, `page` is `&space->growing`. */
 ag_status ag_space_open_page(ag_space *space, ag_page_use use, ag_rect size, ag_space_page **page);
 /* For a successor or relay that is not needed after all. */
 void ag_space_abandon_page(ag_space *space, ag_space_page **page);
 /* Closes the pages that are of no more use, and the empty ones unless it is told to keep those. */
 void ag_space_close_pages(ag_space *space, bool keep_empty);
-/* The page through which a move within `page` has to go, or one whose id is 0 if it needs none. */
+/* The page through which a move within one of `page`'s size has to go, or one whose id is 0 if it
+ * needs none. */
 ag_status ag_space_provide_detour(ag_space *space, ag_page page, ag_page *detour);
 
 #endif

@@ -12,7 +12,7 @@
 static const atlas_setup setups[] = {
     {"cpu", REAL_CPU, AG_COPY_WITHIN_PAGE, 0, true, 2, 112, 80, 8,
      TALLY_BIT(ROTATED) | TALLY_BIT(SHORT_LIVED_ATLASES)},
-    {"workers", FAULTY_WORKERS, AG_COPY_WITHIN_PAGE, 0, true, 1, 80, 64, 10,
+    {"workers", FAULTY_WORKERS, AG_COPY_WITHIN_PAGE, AG_ATLAS_FITTED_PAGES, true, 1, 80, 64, 10,
      FAULTS | TALLY_BIT(ROTATED)},
     {"growing", FAULTY_WORKERS, AG_COPY_WITHIN_PAGE, AG_ATLAS_ONE_GROWING_PAGE, false, 1, 256, 256,
      0, FAULTS},
@@ -116,14 +116,16 @@ static void start_host(atlas_app *app, ag_threads *threads, const ag_allocator *
                           .observe = observe,
                           .wake = wake};
     app->features = features_all();
-    /* These two would take the place of what a subject is for. Short-lived atlases have them. */
+    /* These would take the place of what a subject is for. Short-lived atlases have them. */
     app->features.shares[feature_index("growing page")] = 0;
+    app->features.shares[feature_index("fitted pages")] = 0;
     app->features.shares[feature_index("no compaction")] = 0;
     if (setup->every_feature)
         features_configure(&app->features, &desc, thread_random());
     /* Whatever the features chose, a run needs these to provoke all that it should. */
     desc.flags |= setup->flags;
-    desc.min_side = has_flag(app, AG_ATLAS_ONE_GROWING_PAGE) ? 32 : 0;
+    desc.min_side = has_flag(app, AG_ATLAS_ONE_GROWING_PAGE | AG_ATLAS_FITTED_PAGES) ? 32 : 0;
+    desc.own_page_width = has_flag(app, AG_ATLAS_FITTED_PAGES) ? 2 * desc.page_width : 0;
     desc.headroom_percent = 70;
     desc.max_queued_changes = 32;
     desc.move_budget = desc.max_queued_bytes = desc.max_retired_bytes = 0;

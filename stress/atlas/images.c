@@ -25,6 +25,9 @@ picture image_style(const atlas_app *app, picture image, uint64_t seed)
         image.width = step;
         image.height = app->setup->page_height;
     }
+    if (has_flag(app, AG_ATLAS_FITTED_PAGES) && image.width && image.height <= LONG_SIDE &&
+        rng_chance(&random, 1))
+        image.width = app->setup->page_width; /* with its gutter, for a page of its own */
     image.clear_gutter = rng_chance(&random, 25);
     image.wraps =
         !image.clear_gutter && !has_flag(app, AG_ATLAS_NO_GUTTER) && rng_chance(&random, 20);

@@ -154,7 +154,8 @@ static void check_pin(atlas_app *app, sprite_set *set)
     if (!is_visible(&now))
         return;
     REQUIRE_THAT(
-        now.user_data != was.user_data || has_flag(app, AG_ATLAS_ONE_GROWING_PAGE) ||
+        now.user_data != was.user_data ||
+            has_flag(app, AG_ATLAS_ONE_GROWING_PAGE | AG_ATLAS_FITTED_PAGES) ||
             (now.page_id == was.page_id && now.rect.x == was.rect.x && now.rect.y == was.rect.y),
         BROKEN(app, set, "moved while it was pinned"));
     set->pinned_at = now;

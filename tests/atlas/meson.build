@@ -8,6 +8,7 @@ topics = [
   'edges',
   'eviction',
   'failures',
+  'fitted_pages',
   'formats',
   'frame_work',
   'full_compaction',

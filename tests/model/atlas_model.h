@@ -5,10 +5,11 @@
 #define AG_TESTS_MODEL_ATLAS_MODEL_H
 
 #include "atlasgate/atlas.h"
+#include "base/geometry.h"
 #include "support/scene.h"
 
 /* Nothing is ever forgotten, so the first bounds a whole run. */
-enum { ATLAS_ITEMS = 2048, ATLAS_GROUP = 4, ATLAS_PAGES = 8 };
+enum { ATLAS_ITEMS = 2048, ATLAS_GROUP = 4, ATLAS_PAGES = 13 };
 
 typedef struct known_sprite {
     ag_sprite sprite;
@@ -68,6 +69,11 @@ typedef struct atlas_model {
 /* A block at the smallest level, and the gutter, in base texels. Only square blocks are used. */
 uint32_t model_cell(const atlas_model *model);
 uint32_t model_padding(const atlas_model *model, uint32_t flags);
+bool model_grows(const atlas_model *model);
+/* How many pages of the cap those that are open may count as. */
+uint64_t model_pages_counted(const atlas_model *model);
+/* Whether a sprite of the change is larger than a page. */
+bool model_needs_own_page(const atlas_model *model, const known_change *change);
 bool model_too_large(const atlas_model *model, const ag_sprite_desc *desc);
 
 /* Whether it has more area than so many pages. */

@@ -38,10 +38,10 @@ static ag_page *open_page_of(atlas_model *model, uint32_t id)
 static void page_opened(atlas_model *model, ag_page page)
 {
     const ag_atlas_desc *desc = &model->desc;
-    REQUIRE(page.id > model->last_page_id && model->page_count < ATLAS_PAGES - 1);
-    REQUIRE(page.width <= desc->page_width && page.height <= desc->page_height);
-    if (!(desc->flags & AG_ATLAS_ONE_GROWING_PAGE))
-        REQUIRE(page.index < desc->max_pages);
+    REQUIRE(page.id > model->last_page_id && model->page_count < desc->max_pages + 8);
+    REQUIRE(page.width <= AG_MAX(desc->page_width, desc->own_page_width) &&
+            page.height <= AG_MAX(desc->page_height, desc->own_page_height));
+    REQUIRE(page.index < desc->max_pages + (model_grows(model) ? 8 : 0));
     for (size_t i = 0; i < model->page_count; i++)
         REQUIRE(model->pages[i].index != page.index);
     model->last_page_id = page.id;
@@ -116,8 +116,7 @@ static void moved(atlas_model *model, const ag_event *event)
 {
     const ag_sprite_info *before = scene_find(&model->shown, event->sprite);
     REQUIRE(before && before->location.page_id);
-    bool grew = (model->desc.flags & AG_ATLAS_ONE_GROWING_PAGE) &&
-                before->location.page_id != event->location.page_id;
+    bool grew = model_grows(model) && before->location.page_id != event->location.page_id;
     REQUIRE(grew || (model->may_move && !model_known_sprite(model, event->sprite)->pinned));
     show(model, event, before->location);
     model->counts.sprites_moved++;
@@ -152,9 +151,10 @@ static void evicted(atlas_model *model, const ag_event *event)
 /* Even one that waits for room fails if it can never fit, or has a remove behind it. */
 static bool may_give_up(atlas_model *model, const known_change *change)
 {
-    bool at_cap = model->page_count >= model->desc.max_pages ||
-                  model_exceeds(model, change, model->desc.max_pages - model->page_count);
-    return model_exceeds_cap(model, change) ||
+    uint64_t counted = model_pages_counted(model);
+    bool at_cap = counted >= model->desc.max_pages ||
+                  model_exceeds(model, change, model->desc.max_pages - counted);
+    return model_exceeds_cap(model, change) || model_needs_own_page(model, change) ||
            (at_cap && (!change_waits_for_room(change) || change->delays_remove ||
                        !model_fits_alone(model, change)));
 }
@@ -162,7 +162,7 @@ static bool may_give_up(atlas_model *model, const known_change *change)
 static status_set faults_for(const atlas_model *model, const known_change *change)
 {
     /* These depend on moves, which may have been sent to a page that failed before they came. */
-    bool needs_moves = !change->count || (model->desc.flags & AG_ATLAS_ONE_GROWING_PAGE);
+    bool needs_moves = !change->count || model_grows(model);
     size_t position = needs_moves ? 0 : (size_t)(change - model->changes);
     return (position < model->changes_at_last_fault ? ONLY(AG_COPY_FAILED) : 0) |
            (model->lacked_memory ? ONLY(AG_OUT_OF_MEMORY) : 0) |

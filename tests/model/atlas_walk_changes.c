@@ -30,9 +30,12 @@ static known_sprite *pick_sprite(atlas_walk *walk)
 static uint32_t draw_side(atlas_walk *walk)
 {
     uint32_t luck = rng_below(&walk->random, 100);
-    return luck < 2   ? 0
-           : luck < 6 ? rng_between(&walk->random, 1, walk->model.desc.page_width + 1)
-                      : rng_between(&walk->random, 1, walk->longest_side);
+    return luck < 2 ? 0
+           : luck < 6
+               ? rng_between(&walk->random, 1,
+                             AG_MAX(walk->model.desc.page_width, walk->model.desc.own_page_width) +
+                                 1)
+               : rng_between(&walk->random, 1, walk->longest_side);
 }
 
 static bool has_only_patches_pending(const atlas_model *model, const known_sprite *sprite)
@@ -120,7 +123,7 @@ static status_set problems_of(atlas_walk *walk, const planned_change *planned,
             problems |= ONLY(AG_DUPLICATE);
     if (change->desc.flags & AG_SPRITE_PATCH)
         problems |= walk->host->options.gpu.copy_mode == AG_COPY_BETWEEN_PAGES &&
-                            walk->model.desc.max_pages <= 1
+                            (walk->model.desc.max_pages <= 1 || model_grows(&walk->model))
                         ? ONLY(AG_UNSUPPORTED)
                         : 0;
     else if (change->desc.release && model_too_large(&walk->model, &change->desc))

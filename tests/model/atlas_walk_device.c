@@ -75,7 +75,7 @@ static bool anything_holds_changes_up(const atlas_walk *walk)
         if (c->outcome == AG_PENDING &&
             change_has_flag(c, AG_SPRITE_WAIT_FOR_ROOM | AG_SPRITE_MAY_BE_LATE))
             return true;
-    return (model->desc.flags & AG_ATLAS_ONE_GROWING_PAGE) || walk->host->options.gpu.no_drain ||
+    return model_grows(model) || walk->host->options.gpu.no_drain ||
            step_lacked_memory(walk->series) || mock_unfinished(walk->mock, NULL, 0);
 }
 

@@ -9,6 +9,18 @@ static void start_small(ag_atlas_desc *desc, rng *random)
     desc->min_side = rng_between(random, 2, 10) * cell;
 }
 
+static void fit_pages(ag_atlas_desc *desc, rng *random)
+{
+    if (desc->flags & AG_ATLAS_ONE_GROWING_PAGE) {
+        desc->flags &= ~AG_ATLAS_FITTED_PAGES;
+        return;
+    }
+    uint32_t cell = ag_format_block(desc->format).width << (desc->levels - 1);
+    desc->min_side = rng_between(random, 2, 10) * cell;
+    desc->own_page_width = desc->page_width + rng_below(random, 40) * cell;
+    desc->own_page_height = desc->page_height + rng_below(random, 40) * cell;
+}
+
 static void limit_moves(ag_atlas_desc *desc, rng *random)
 {
     desc->move_budget = (uint64_t)desc->page_width * desc->page_height / rng_between(random, 1, 40);
@@ -67,6 +79,7 @@ const feature features[] = {
     {"no compaction", 15, .atlas_flags = AG_ATLAS_NO_COMPACTION},
     {"growing page", 20, .atlas_flags = AG_ATLAS_ONE_GROWING_PAGE, .configure = start_small},
     {"counted keys", 25, .atlas_flags = AG_ATLAS_COUNTED_KEYS},
+    {"fitted pages", 25, .atlas_flags = AG_ATLAS_FITTED_PAGES, .configure = fit_pages},
     {"move budget", 50, .configure = limit_moves},
     {"headroom", 50, .configure = set_headroom},
     {"area budget", 25, .configure = set_area_budget},
