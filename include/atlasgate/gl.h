@@ -22,7 +22,7 @@ extern "C" {
 typedef struct ag_gl ag_gl;
 
 /** Pages are the layers of one GL_TEXTURE_2D_ARRAY, which is allocated with the atlas, for all of
- *  its `max_pages`. Otherwise each is a GL_TEXTURE_2D. Not with AG_ATLAS_ONE_GROWING_PAGE. */
+ *  its `max_pages`. Otherwise each is a GL_TEXTURE_2D. Not with pages that grow. */
 #define AG_GL_ARRAY 0x1u
 /** Several contexts of one share group use the atlas: any of them may be the GL thread's, and each
  *  calls ag_gl_sync() before it draws. The helper then calls glFlush() after each batch. */

@@ -27,7 +27,7 @@ extern "C" {
 typedef struct ag_vulkan ag_vulkan;
 
 /** Pages are the layers of one array image, which is allocated with the atlas, for all of its
- *  `max_pages`. Otherwise each is an image of its own. Not with AG_ATLAS_ONE_GROWING_PAGE. */
+ *  `max_pages`. Otherwise each is an image of its own. Not with pages that grow. */
 #define AG_VULKAN_ARRAY 0x1u
 
 typedef struct ag_vulkan_desc {

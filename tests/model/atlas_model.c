@@ -1,8 +1,6 @@
 /* The model's side of calls: what was asked for, and what the atlas must answer. */
 #include "atlas_model.h"
 
-#include <sys/param.h>
-
 uint32_t model_cell(const atlas_model *model)
 {
     return ag_format_block(model->desc.format).width << (model->desc.levels - 1);
@@ -67,8 +65,8 @@ bool model_too_large(const atlas_model *model, const ag_sprite_desc *desc)
 {
     const ag_atlas_desc *atlas = &model->desc;
     change_part part = {.width = desc->width, .height = desc->height, .flags = desc->flags};
-    return is_larger(model, &part, MAX(atlas->own_page_width, atlas->page_width),
-                     MAX(atlas->own_page_height, atlas->page_height));
+    return is_larger(model, &part, AG_MAX(atlas->own_page_width, atlas->page_width),
+                     AG_MAX(atlas->own_page_height, atlas->page_height));
 }
 
 bool model_exceeds(const atlas_model *model, const known_change *change, uint64_t pages)
@@ -149,20 +147,20 @@ bool model_fits_alone(atlas_model *model, const known_change *change)
         if (part->kind == PART_FOUND)
             continue;
         if (part->width && part->height) {
-            side = MAX(side, region_side(model, MAX(part->width, part->height), part->flags));
+            side = AG_MAX(side, region_side(model, AG_MAX(part->width, part->height), part->flags));
             regions++;
         }
         if (old && old->location.page_id) {
             ag_rect rect = old->location.rect;
-            side = MAX(side,
-                       region_side(model, MAX(rect.width, rect.height), part->sprite->shown_flags));
+            side = AG_MAX(side, region_side(model, AG_MAX(rect.width, rect.height),
+                                            part->sprite->shown_flags));
             regions++;
         }
     }
     uint32_t across = desc->page_width / side, down = desc->page_height / side;
     /* On a lone page, an old region may be stuck in the middle. */
     return regions <= 1 ||
-           (regions <= across * down * pages && (pages > 1 || MAX(across, down) > 2));
+           (regions <= across * down * pages && (pages > 1 || AG_MAX(across, down) > 2));
 }
 
 /* Whether nothing but its age keeps it from being evicted, and that would free some area. */
