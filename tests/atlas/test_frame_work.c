@@ -256,7 +256,7 @@ HOST_TEST(a_report_takes_no_lock)
     ag_sprite sprite = host_add(h, 8, 8, 0);
     assert_status(host_flush(h), AG_PENDING);
     ag_batch page, upload;
-    assert_true(ag_atlas_take_batch(h->atlas, &page) && ag_atlas_take_batch(h->atlas, &upload));
+    REQUIRE(ag_atlas_take_batch(h->atlas, &page) && ag_atlas_take_batch(h->atlas, &upload));
     ag_shared *shared = &h->atlas->shared;
     ag_mutex_lock(&shared->outbox.lock);
     ag_mutex_lock(&shared->ledger.lock);
