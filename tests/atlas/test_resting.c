@@ -26,7 +26,8 @@ static void step_until_rest(host *h)
 static void start(host *h, uint32_t flags)
 {
     HOST_START(h, .flags = flags, .format = AG_FORMAT_R8, .page_width = 64, .min_side = 8,
-               .max_pages = flags & AG_ATLAS_ONE_GROWING_PAGE ? 0 : 2, .wake = note_wake);
+               .max_pages = flags & AG_ATLAS_ONE_GROWING_PAGE ? 0 : 2, .wake = note_wake,
+               .late_budget = 200);
 }
 
 HOST_TEST(a_trim_comes_to_rest_wherever_memory_runs_out_for_good, .cpu = true)
@@ -52,8 +53,9 @@ HOST_TEST(a_trim_comes_to_rest_wherever_memory_runs_out_for_good, .cpu = true)
 static void make_a_call(host *h, ag_sprite *sprite, const ag_snapshot **held, ag_serial *compaction)
 {
     uint32_t width = rng_between(&h->random, 1, 30), height = rng_between(&h->random, 1, 30);
-    uint32_t flags =
-        (width % 2 ? AG_SPRITE_EVICTABLE : 0) | (height % 2 ? AG_SPRITE_WAIT_FOR_ROOM : 0);
+    uint32_t flags = (width % 2 ? AG_SPRITE_EVICTABLE : 0) |
+                     (height % 2 ? AG_SPRITE_WAIT_FOR_ROOM : 0) |
+                     (width % 3 ? 0 : AG_SPRITE_MAY_BE_LATE);
     uint32_t choice = rng_between(&h->random, 0, 19);
     if (choice == 0) {
         REQUIRE_OK((width % 4 ? ag_atlas_compact : ag_atlas_trim)(h->atlas, compaction));
@@ -61,7 +63,12 @@ static void make_a_call(host *h, ag_sprite *sprite, const ag_snapshot **held, ag
         ag_snapshot_release(*held);
         *held = height % 2 ? ag_snapshot_acquire(h->mapping) : NULL;
         ag_atlas_tick(h->atlas);
-    } else if (choice < 7) {
+    } else if (choice < 6) {
+        ag_sprite_desc dot = {sizeof dot, AG_SPRITE_PATCH | (flags & AG_SPRITE_WAIT_FOR_ROOM), 1, 1,
+                              .pixels = "x"};
+        REQUIRE_ONE_OF(ag_atlas_update(h->atlas, *sprite, &dot, NULL),
+                       ONLY(AG_OK) | ONLY(AG_STALE_HANDLE));
+    } else if (choice < 8) {
         host_try_update(h, *sprite, width, height);
     } else {
         REQUIRE_ONE_OF(ag_atlas_remove(h->atlas, *sprite, NULL),
@@ -71,7 +78,7 @@ static void make_a_call(host *h, ag_sprite *sprite, const ag_snapshot **held, ag
     }
 }
 
-HOST_TEST(nothing_is_left_undone_when_the_calls_of_wake_end, .cpu = true)
+HOST_TEST(nothing_is_left_undone_when_the_calls_of_wake_end, .cpu = true, .own_pixels = true)
 {
     static const uint32_t kinds[] = {0, AG_ATLAS_POISON, AG_ATLAS_ONE_GROWING_PAGE,
                                      AG_ATLAS_ONE_GROWING_PAGE | AG_ATLAS_POISON};
