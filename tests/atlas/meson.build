@@ -1,4 +1,5 @@
 topics = [
+  'cache',
   'cached_uvs',
   'compaction',
   'conversions',
@@ -19,6 +20,7 @@ topics = [
   'imports',
   'keys',
   'large_uploads',
+  'limits',
   'misuse',
   'ordering',
   'patches',
