@@ -177,6 +177,21 @@ let_adds_into_a_page_that_is_being_copied() {
     test_fails under_steady_demand_no_add_waits_for_the_page_to_grow
 }
 
+evict_what_the_last_frame_drew() {
+    replace src/cache/uses.h 'AG_IDLE_AGE = 2' 'AG_IDLE_AGE = 1'
+    test_fails a_cache_that_is_asked_for_too_much_still_keeps_what_is_drawn
+}
+
+evict_only_one_frame_ahead() {
+    replace src/cache/forecast.c 'AG_OR(forecast->lag, ASSUMED_LAG) + forecast->delay' 'forecast->delay'
+    test_fails a_cache_at_its_cap_misses_no_frame_and_keeps_what_is_drawn
+}
+
+evict_for_an_add_that_cannot_fit() {
+    replace src/cache/room.c '(need->area && search->displaced.count)' '0'
+    test_fails nothing_is_evicted_for_an_add_that_would_still_not_fit
+}
+
 forget_to_wake_the_owner_for_a_report() {
     replace src/api/seam.c 'follow_up(atlas, effect);' \
         'if (effect == AG_REPORT_QUEUED_AGAIN) follow_up(atlas, effect);'

@@ -37,6 +37,7 @@ bool ag_empty_pools(ag_pump *pump)
     ag_upkeep_release_lists(&pump->upkeep);
     ag_drop_stock(pump);
     pump->eviction.needs = (ag_needs){0};
+    ag_staging_release(&pump->jobs.staged);
     ag_order_trim(&pump->requests.order);
 
     ag_spare_block *surplus = NULL;

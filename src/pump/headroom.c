@@ -9,9 +9,9 @@ enum {
     LARGE_PART_OF_PAGE = 256,
     SCATTER_A_SEARCH = 50,
     SCATTER_LOST_A_FRAME = 2,
-    SQUEEZE_A_FRAME = 2,
-    MOST_SQUEEZE = 500,
-    FRAMES_TO_RELAX = 8,
+    SQUEEZE_A_FRAME = 4,
+    MOST_SQUEEZE = 700, /* a growing page shrinks only to a size that it fills a third of */
+    FRAMES_TO_RELAX = 2,
 };
 
 /* Pages come whole, and a page that grows has a least size. */

@@ -11,8 +11,11 @@ static void begin_frame(ag_pump *pump, uint64_t frame)
     pace->lately = AG_MAX(pace->this_frame, pace->lately - (pace->lately + 15) / 16);
     pace->this_frame = 0;
     pace->evictions /= 2;
-    if (frame / TICKS_A_TRIM != pump->frame / TICKS_A_TRIM)
+    if (frame / TICKS_A_TRIM != pump->frame / TICKS_A_TRIM) {
         ag_order_trim(&pump->requests.order);
+        if (!pace->lately && !pace->evictions)
+            ag_staging_release(&pump->jobs.staged);
+    }
     ag_measure_frames(pump, frame - pump->frame);
     pump->totals.sprites_late += pump->retries.late;
     pump->retries.late = 0;

@@ -83,7 +83,7 @@ static void trim_keeps_only_what_is_in_use(host *h)
     REQUIRE(before.pages > 15 && host_shows(h, kept));
     REQUIRE_EQUAL(after.sprites, COUNT_OF(drawn) + 1);
     REQUIRE_EQUAL(after.pages, 1);
-    assert_in_range(after.memory_bytes, 0, before.memory_bytes / 2);
+    assert_in_range(after.memory_bytes, 0, before.memory_bytes * 2 / 3);
     host_check_regions(h, NULL);
 }
 

@@ -11,7 +11,7 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { JOBS = 4, ZOOM_STEPS = 40, MAX_LINE = 64 };
+enum { JOBS = 4, ZOOM_STEPS = 80, MAX_LINE = 64 };
 
 static const char *const lines[JOBS] = {
     "Sphinx of black quartz, judge my vow.",
@@ -125,12 +125,11 @@ static void run_jobs(job *jobs, void *(*work)(void *))
         pthread_join(threads[i], NULL);
 }
 
-/* Returns false if a glyph is still waiting for room, and so was left out. */
-static bool render(ag_atlas *atlas, job *jobs)
+/* Eviction runs ahead of the zoom, so no glyph has to wait for room. */
+static void render(ag_atlas *atlas, job *jobs)
 {
     run_jobs(jobs, lay_out);
-    ag_status flushed = ag_atlas_flush(atlas, NULL, NULL);
-    EXPECT(flushed == AG_OK || flushed == AG_PENDING);
+    TRY(ag_atlas_flush(atlas, NULL, NULL));
 
     const ag_snapshot *frame = ag_snapshot_acquire(ag_atlas_mapping(atlas));
     for (int i = 0; i < JOBS; i++)
@@ -138,10 +137,11 @@ static bool render(ag_atlas *atlas, job *jobs)
     run_jobs(jobs, draw);
     ag_snapshot_release(frame); /* on a GPU, once the frame's fence has passed */
     ag_atlas_tick(atlas);
+    TRY(ag_atlas_step(atlas));
+    TRY(ag_atlas_reclaim(atlas));
 
-    for (int i = 0; flushed == AG_OK && i < JOBS; i++)
+    for (int i = 0; i < JOBS; i++)
         EXPECT(jobs[i].drawn == strlen(jobs[i].text));
-    return flushed == AG_OK;
 }
 
 int main(int argc, char **argv)
@@ -165,6 +165,7 @@ int main(int argc, char **argv)
     TRY(ag_cpu_create(NULL, &cpu));
     ag_atlas_desc desc = {
         .struct_size = sizeof desc,
+        .flags = AG_ATLAS_NO_THREADS, /* these frames leave a thread no time to evict in */
         .backend = ag_cpu_backend(cpu),
         .format = AG_FORMAT_R8,
         .page_width = 256,
@@ -177,9 +178,8 @@ int main(int argc, char **argv)
 
     for (uint32_t step = 0; step < ZOOM_STEPS; step++) {
         for (int i = 0; i < JOBS; i++)
-            jobs[i].size = 12 + step % 20;
-        while (!render(atlas, jobs))
-            continue;
+            jobs[i].size = 12 + (uint32_t)abs((int)(step + 20) % 40 - 20); /* in, and out again */
+        render(atlas, jobs);
     }
 
     ag_atlas_stats stats = {.struct_size = sizeof stats};
@@ -187,7 +187,7 @@ int main(int argc, char **argv)
     printf("%llu glyphs added, %llu evicted and %llu moved; every texel drawn was FreeType's.\n",
            (unsigned long long)stats.sprites_added, (unsigned long long)stats.sprites_evicted,
            (unsigned long long)stats.sprites_moved);
-    EXPECT(stats.sprites_evicted > 0 && stats.sprites_refused == 0);
+    EXPECT(stats.sprites_evicted > 0 && stats.sprites_late == 0);
 
     TRY(ag_atlas_destroy(atlas));
     TRY(ag_cpu_destroy(cpu));

@@ -4,7 +4,7 @@
 
 #include "layout/free_space/row.h"
 
-enum { AG_MAX_WAITING = 4, AG_MEAN_SCALE = 256 };
+enum { AG_MAX_WAITING = 8, AG_MEAN_SCALE = 256 };
 
 /* A period lasts until as much has been added as the pages hold. Only the last two are recalled. */
 typedef struct ag_demand {
