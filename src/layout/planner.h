@@ -20,6 +20,9 @@ ag_status ag_planner_create(ag_layout *layout, bool own_copy, ag_planner **plann
 /* Before its layout. NULL is ignored. */
 void ag_planner_destroy(ag_planner *planner);
 
+/* Frees its lists, and so ends the last plan. Not between a prepare and its collect. */
+void ag_planner_trim(ag_planner *planner);
+
 /* False if a frame's plan would surely be empty. Not while the planner runs. */
 bool ag_planner_has_work(const ag_planner *planner);
 /* Passes on what has changed, or a slice of it if much has piled up. */

@@ -26,6 +26,13 @@ bool ag_trim_sweeps(const ag_pump *pump)
            ag_requests_any(&pump->requests, AG_COMPACTING);
 }
 
+void ag_free_scratch(ag_pump *pump)
+{
+    ag_staging_release(&pump->jobs.staged);
+    if (ag_upkeep_phase_of(&pump->upkeep) == AG_UPKEEP_IDLE)
+        ag_planner_trim(pump->upkeep.planner);
+}
+
 bool ag_empty_pools(ag_pump *pump)
 {
     ag_shared *shared = pump->shared;
@@ -37,7 +44,7 @@ bool ag_empty_pools(ag_pump *pump)
     ag_upkeep_release_lists(&pump->upkeep);
     ag_drop_stock(pump);
     pump->eviction.needs = (ag_needs){0};
-    ag_staging_release(&pump->jobs.staged);
+    ag_free_scratch(pump);
     ag_order_trim(&pump->requests.order);
 
     ag_spare_block *surplus = NULL;

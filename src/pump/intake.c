@@ -14,7 +14,7 @@ static void begin_frame(ag_pump *pump, uint64_t frame)
     if (frame / TICKS_A_TRIM != pump->frame / TICKS_A_TRIM) {
         ag_order_trim(&pump->requests.order);
         if (!pace->lately && !pace->evictions)
-            ag_staging_release(&pump->jobs.staged);
+            ag_free_scratch(pump);
     }
     ag_measure_frames(pump, frame - pump->frame);
     pump->totals.sprites_late += pump->retries.late;

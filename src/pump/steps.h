@@ -78,6 +78,8 @@ void ag_receive_search(ag_pump *pump);
 void ag_begin_trim(ag_pump *pump);
 /* Whether a trim has sprites to evict, which needs no tick. */
 bool ag_trim_sweeps(const ag_pump *pump);
+/* The lists in which tickets and plans are put together. */
+void ag_free_scratch(ag_pump *pump);
 /* One slice. Returns whether all that the trim can give back has been. */
 bool ag_empty_pools(ag_pump *pump);
 void ag_order_sweep(ag_pump *pump, ag_upkeep_order *order);

@@ -43,16 +43,27 @@ ag_status ag_planner_create(ag_layout *layout, bool own_copy, ag_planner **plann
     return AG_OK;
 }
 
+void ag_planner_trim(ag_planner *planner)
+{
+    ag_heap *heap = planner->heap;
+    ag_planning *planning = &planner->planning;
+    ag_free(heap, planning->moves, planning->move_capacity * sizeof *planning->moves);
+    ag_free(heap, planning->listed, planning->listed_capacity * sizeof *planning->listed);
+    ag_free(heap, planner->moves, planner->move_capacity * sizeof *planner->moves);
+    planning->moves = NULL;
+    planning->listed = NULL;
+    planner->moves = NULL;
+    planning->move_count = planning->move_capacity = planning->listed_capacity = 0;
+    planner->move_capacity = 0;
+}
+
 void ag_planner_destroy(ag_planner *planner)
 {
     if (!planner)
         return;
     ag_heap *heap = planner->heap;
-    ag_planning *planning = &planner->planning;
     ag_copy_release(&planner->copy, heap);
-    ag_free(heap, planning->moves, planning->move_capacity * sizeof *planning->moves);
-    ag_free(heap, planning->listed, planning->listed_capacity * sizeof *planning->listed);
-    ag_free(heap, planner->moves, planner->move_capacity * sizeof *planner->moves);
+    ag_planner_trim(planner);
     ag_free(heap, planner, sizeof *planner);
 }
 
