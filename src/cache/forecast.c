@@ -7,6 +7,7 @@ enum {
     LAG_PERIOD = 32,
     LONGEST_DELAY = 4,
     ADDS_IN_BURST = 8,
+    HOLES_FOR_STRAYS = 2,
     /* Sizes change more quickly than rates do, so less of their past counts. */
     FRAMES_OF_SIZES = 32,
 };
@@ -175,9 +176,8 @@ static ag_holes_wanted holes_for(const ag_forecast *forecast, const ag_add_kind 
                              .height = expected_side(forecast, kind->heights, frames)};
     uint64_t adds = expected(forecast, kind->counts, FRAMES_OF_SIZES, frames);
     uint64_t area = expected(forecast, kind->areas, FRAMES_OF_SIZES, frames);
-    adds = AG_MIN(adds, 1 + 2 * area / AG_MAX(ag_hole_area(holes), 1));
     /* Placing knows nothing of these holes, and spoils some. */
-    adds += adds * 3 / 4;
+    adds = AG_MIN(adds + adds * 3 / 4, (adds != 0) + 3 * area / AG_MAX(ag_hole_area(holes), 1));
     uint64_t again = area_of_burst(forecast, kind, spare_area) / AG_MAX(ag_hole_area(holes), 1);
     holes.count = (uint32_t)AG_MIN(AG_MAX(adds, again), AG_MAX_SPRITES);
     return holes;
@@ -186,10 +186,19 @@ static ag_holes_wanted holes_for(const ag_forecast *forecast, const ag_add_kind 
 size_t ag_forecast_holes(const ag_forecast *forecast, uint32_t frames, uint64_t spare_area,
                          ag_holes_wanted holes[AG_FORECAST_KINDS])
 {
+    ag_holes_wanted all[AG_FORECAST_KINDS];
+    uint64_t largest = 0;
+    for (size_t kind = 0; kind < AG_FORECAST_KINDS; kind++) {
+        all[kind] = holes_for(forecast, &forecast->kinds[kind], frames, spare_area);
+        if (kind && all[kind].count)
+            largest = AG_MAX(largest, ag_hole_area(all[kind]));
+    }
     size_t count = 0;
-    for (const ag_add_kind *kind = forecast->kinds; kind < forecast->kinds + AG_FORECAST_KINDS;
-         kind++) {
-        ag_holes_wanted next = holes_for(forecast, kind, frames, spare_area);
+    for (size_t kind = 0; kind < AG_FORECAST_KINDS; kind++) {
+        ag_holes_wanted next = all[kind];
+        /* Sizes that vary stray into a kind too seldom for it to show a trend of its own. */
+        if (kind && next.width && ag_hole_area(next) <= 2 * largest)
+            next.count = AG_MAX(next.count, HOLES_FOR_STRAYS);
         if (!next.count)
             continue;
         size_t at = count++;

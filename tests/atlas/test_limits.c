@@ -24,8 +24,9 @@ HOST_TEST(a_burst_passes_the_budget_and_the_pages_come_back_within_it, .gpu.no_t
 {
     for (int grows = 0; grows < 2; grows++) {
         ag_sprite drawn[100];
-        HOST_START(h, .flags = grows ? AG_ATLAS_ONE_GROWING_PAGE : 0, .page_width = grows ? 512 : 128,
-                   .min_side = 64, .max_pages = 16, .area_budget = 4 * PAGE);
+        HOST_START(h, .flags = grows ? AG_ATLAS_ONE_GROWING_PAGE : 0,
+                   .page_width = grows ? 512 : 128, .min_side = 64, .max_pages = 16,
+                   .area_budget = 4 * PAGE);
         add_glyphs(h, NULL, 2000, CACHED);
         add_glyphs(h, drawn, COUNT_OF(drawn), CACHED);
         host_frames(h, 1);
@@ -50,7 +51,8 @@ HOST_TEST(a_sprite_goes_once_it_is_older_than_the_greatest_age)
         for (int again = 0; again < 3; again++) {
             ag_sprite unused = host_add(h, 8, 8, CACHED), blank = host_add(h, 0, 0, CACHED);
             uint32_t frames = 0;
-            for (; frames < 100 && ag_atlas_sprite_status(h->atlas, unused) != AG_STALE_HANDLE; frames++) {
+            for (; frames < 100 && ag_atlas_sprite_status(h->atlas, unused) != AG_STALE_HANDLE;
+                 frames++) {
                 touch_all(h, &drawn, 1);
                 host_frames(h, 1);
             }
