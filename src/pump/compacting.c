@@ -173,7 +173,7 @@ void ag_order_plan(ag_pump *pump, bool new_frame, ag_upkeep_order *order)
         .thorough = is_compacting(pump)};
     if (order->plan.thorough) {
         order->plans = ag_compaction_can_plan(pump);
-    } else if (new_frame && budget && may_move(pump) && !ag_eviction_has_sites(pump)) {
+    } else if (new_frame && budget && may_move(pump) && !ag_eviction_makes_holes(pump)) {
         ag_ask_for_holes(pump);
         order->plans = ag_planner_has_work(pump->upkeep.planner);
     }

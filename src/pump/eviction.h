@@ -11,7 +11,7 @@
 #include "requests/request.h"
 #include "upkeep/upkeep.h"
 
-enum { AG_MOST_REFUSALS = 2, AG_MOST_SCATTER = 400 };
+enum { AG_MOST_REFUSALS = 2 };
 
 typedef struct ag_headroom {
     ag_forecast forecast;
@@ -35,7 +35,7 @@ typedef struct ag_needs {
     uint32_t next_victim, victim_count;
     uint64_t began, epoch; /* its frame, and the newest snapshot then */
     uint64_t area_since;   /* that has been added */
-    bool has_sites;        /* for all adds that are expected, and none had missed */
+    bool had_misses;       /* besides adds that are expected */
     bool could_move;
     uint32_t frames_taken;
     /* When requests that go on waiting are looked at again. If it is settled, only a change can

@@ -8,6 +8,7 @@ enum {
     MEANS_IN_LARGE = 6,
     LARGE_PART_OF_PAGE = 256,
     SCATTER_A_SEARCH = 50,
+    MOST_SCATTER = 400,
     SCATTER_LOST_A_FRAME = 2,
     SQUEEZE_A_FRAME = 4,
     MOST_SQUEEZE = 700, /* a growing page shrinks only to a size that it fills a third of */
@@ -76,7 +77,7 @@ void ag_note_tightness(ag_pump *pump, bool is_tight)
 {
     uint32_t *scatter = &pump->eviction.headroom.scatter;
     if (is_tight)
-        *scatter = AG_MIN(*scatter + SCATTER_A_SEARCH, AG_MOST_SCATTER);
+        *scatter = AG_MIN(*scatter + SCATTER_A_SEARCH, MOST_SCATTER);
 }
 
 /* What sprites may take of that much. */

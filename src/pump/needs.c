@@ -366,10 +366,11 @@ static void open_sites(ag_pump *pump)
                             ag_in_cells(ag_pump_settings(pump), ag_rect_of(site->box)), &most_rows);
 }
 
-bool ag_eviction_has_sites(const ag_pump *pump)
+bool ag_eviction_makes_holes(const ag_pump *pump)
 {
     const ag_needs *needs = &pump->eviction.needs;
-    return needs->has_sites && is_evicting(pump) && pump->frame - needs->began <= LONGEST_REST &&
+    return !needs->had_misses && is_evicting(pump) && needs->began &&
+           pump->frame - needs->began <= LONGEST_REST &&
            !ag_requests_any(&pump->requests, AG_WAITS_FOR_ROOM) && !pump->eviction.headroom.squeeze;
 }
 
@@ -392,10 +393,7 @@ void ag_receive_search(ag_pump *pump)
             want_freed_for_refused(pump, area_beside_sites(need));
     }
     needs->is_under_way = false;
-    /* Where evicting more has not been enough either, the planner may do better. */
-    needs->has_sites =
-        !search->order.needs[0].area &&
-        (!search->lacks_sites || pump->eviction.headroom.scatter < AG_MOST_SCATTER / 2);
+    needs->had_misses = search->order.needs[0].area != 0;
     ag_note_tightness(pump, search->is_tight || search->lacks_sites);
     open_sites(pump);
     needs->frames_taken = (uint32_t)AG_MIN(pump->frame - search->order.frame, AG_FORECAST_FRAMES);

@@ -69,8 +69,8 @@ void ag_note_refusal(ag_pump *pump, const ag_request *request);
 bool ag_is_still_asked_for(const ag_pump *pump, const ag_request *request);
 /* Tells the planner of the holes that waiting requests need. */
 void ag_ask_for_holes(ag_pump *pump);
-/* Whether eviction makes all the holes that are needed, so that moves would only take them. */
-bool ag_eviction_has_sites(const ag_pump *pump);
+/* Whether eviction is making holes ahead and no add has missed, so moves would only take them. */
+bool ag_eviction_makes_holes(const ag_pump *pump);
 void ag_order_search(ag_pump *pump, ag_upkeep_order *order);
 void ag_receive_search(ag_pump *pump);
 
