@@ -28,12 +28,18 @@ static ag_status place_on_own_page(ag_space *space, ag_rect size, ag_layout_spot
     if (status != AG_OK)
         return status;
     ag_rect cells = ag_in_cells(space->settings, size);
-    status = ag_layout_place(space->layout, cells.width, cells.height, false, spot);
+    status = ag_layout_place_at_cap(space->layout, cells.width, cells.height, false, spot);
     ag_layout_seal_page(space->layout, ag_space_layout_page(space, page));
     AG_ASSERT(status != AG_OK || ag_space_page_of(space, spot) == page);
     space->has_useless_pages = true;
     spot->rotated = turns;
     return status;
+}
+
+static bool may_open_fixed_page(const ag_space *space)
+{
+    return ag_space_pages_counted(space) < space->settings->desc.max_pages &&
+           !(ag_page_grows(space->settings) && ag_page_could_be_larger(space));
 }
 
 static ag_status place_on_new_page(ag_space *space, ag_rect size, bool may_rotate,
@@ -42,7 +48,7 @@ static ag_status place_on_new_page(ag_space *space, ag_rect size, bool may_rotat
     const ag_atlas_desc *desc = &space->settings->desc;
     if (ag_needs_own_page(space->settings, size.width, size.height, may_rotate))
         return place_on_own_page(space, size, spot);
-    if (ag_page_could_be_larger(space))
+    if (!may_open_fixed_page(space))
         return AG_FULL;
     ag_space_page *page;
     ag_status status = ag_space_open_fixed_page(
@@ -57,7 +63,8 @@ ag_status ag_space_place(ag_space *space, uint32_t width, uint32_t height, bool 
                          ag_layout_spot *spot)
 {
     ag_rect size = {0, 0, width, height}, cells = ag_in_cells(space->settings, size);
-    ag_status status = ag_layout_place(space->layout, cells.width, cells.height, may_rotate, spot);
+    ag_status status = (may_open_fixed_page(space) ? ag_layout_place : ag_layout_place_at_cap)(
+        space->layout, cells.width, cells.height, may_rotate, spot);
     if (status == AG_FULL)
         status = place_on_new_page(space, size, may_rotate, spot);
     if (status == AG_OK)
