@@ -59,6 +59,7 @@ static ag_status place_item(ag_pump *pump, const ag_item *item, ag_layout_spot *
 static void note_failed_try(ag_pump *pump, ag_request *request, const ag_item *misfit,
                             uint64_t unplaced_area)
 {
+    request->found_atlas_empty = !pump->space.occupied;
     request->last_try =
         (ag_failed_try){.misfit = misfit,
                         .frame = pump->frame,
@@ -265,7 +266,9 @@ static void judge(ag_pump *pump, ag_request *request, ag_serial flushed)
 {
     ag_requests *requests = &pump->requests;
     const char *hopeless = ag_why_it_never_fits(pump, request);
-    if (!hopeless && !pump->space.occupied && !ag_page_could_be_larger(&pump->space))
+    /* What was in its way may have failed since, and then there is room at once. */
+    pump->retries.due |= !pump->space.occupied;
+    if (!hopeless && request->found_atlas_empty && !ag_page_could_be_larger(&pump->space))
         hopeless = "it has not fitted the empty atlas";
     note_miss(pump, request);
     if (hopeless) {

@@ -93,6 +93,7 @@ typedef struct ag_request {
     uint32_t blockers;  /* items that wait behind an earlier change */
     bool delays_remove; /* one waits behind it, perhaps through other groups */
     bool waited_for_readers;
+    bool found_atlas_empty;             /* in its last try */
     bool imports, patches, may_be_late; /* set as it is filled */
     struct ag_request *next_in_job, *next_concluded, *next_delaying;
     ag_failed_try last_try;
