@@ -48,6 +48,8 @@ typedef struct test_device {
     void (*skip_copies)(void);
     /* What validation has said since the last call. */
     uint32_t (*take_complaints)(void);
+    /* A page that is no layer, as ag_sprite_desc.texture would name it. May be NULL. */
+    uint64_t (*texture_of_page)(uint32_t index);
 } test_device;
 
 /* NULL if this build has no such device. */

@@ -41,9 +41,9 @@ static void encode_level(const game *play, uint64_t image, uint32_t level, uint3
         }
 }
 
-void game_fill(game *play, uint32_t index)
+static void fill(game *play, uint32_t index, bool patches, bool leaves_out)
 {
-    uint8_t levels[MOST_LEVELS][CELL_SIDE * CELL_SIDE * 8];
+    uint8_t levels[MOST_LEVELS][CELL_SIDE * CELL_SIDE * 8] = {0};
     uint64_t image = random_image(play);
     uint32_t flags = index % 2 ? play->rules.sprite_flags : 0;
     for (uint32_t level = 0; level < play->rules.atlas.levels; level++)
@@ -58,11 +58,35 @@ void game_fill(game *play, uint32_t index)
         .user_data = image,
     };
     cell *filled = &play->cells[index];
+    /* Patches are of RGBA8, at two levels. */
+    uint32_t top = desc.height / 4 * 2, row_bytes = 4 * desc.width;
+    uint8_t whole[2][CELL_SIDE * CELL_SIDE * 8];
+    memcpy(whole, levels, sizeof whole);
+    for (uint32_t level = 0; leaves_out && level < 2; level++)
+        memset(levels[level] + (size_t)(top * row_bytes >> 2 * level), 0,
+               (desc.height - top) * row_bytes >> 2 * level);
     ag_status status = ag_atlas_update(play->atlas, filled->sprite, &desc, NULL);
     if (status == AG_STALE_HANDLE)
         status = ag_atlas_add(play->atlas, &desc, &filled->sprite, NULL);
     assert_ok(status);
     filled->image = image;
+    desc.flags |= AG_SPRITE_PATCH;
+    desc.patch_y = top;
+    desc.height -= top;
+    desc.pixels = whole[0] + (size_t)top * row_bytes;
+    desc.mips = &(ag_mip){whole[1] + (size_t)top * row_bytes / 4, 0};
+    if (patches)
+        assert_ok(ag_atlas_update(play->atlas, filled->sprite, &desc, NULL));
+}
+
+void game_fill(game *play, uint32_t index)
+{
+    fill(play, index, false, false);
+}
+
+void game_fill_and_patch(game *play, uint32_t index, bool leaves_out)
+{
+    fill(play, index, true, leaves_out);
 }
 
 void game_fill_all(game *play)

@@ -56,6 +56,8 @@ void game_end(game *play);
 
 /* Adds a random image, or updates the cell's sprite to one. */
 void game_fill(game *play, uint32_t index);
+/* Then patches its second half with the same pixels, which the fill may have left out. */
+void game_fill_and_patch(game *play, uint32_t index, bool leaves_out);
 void game_fill_all(game *play);
 void game_clear(game *play, uint32_t index);
 /* Changes `count` random cells, of which about `percent` end up with a sprite. */

@@ -363,10 +363,16 @@ static uint32_t take_complaints(void)
     return atomic_exchange(&self.complaints, 0);
 }
 
+static uint64_t texture_of_page(uint32_t index)
+{
+    return ag_gl_get_page(gl.helper, index).texture;
+}
+
 #define GL_DEVICE                                                                                  \
     .is_gpu = true, .has_fences = true, .stop = stop, .open = open_helper, .close = close_helper,  \
     .flush = flush, .draw = draw, .finish = finish, .lose_device = lose_device,                    \
-    .recover = recover, .skip_copies = skip_copies, .take_complaints = take_complaints
+    .recover = recover, .skip_copies = skip_copies, .texture_of_page = texture_of_page,            \
+    .take_complaints = take_complaints
 
 const test_device gl_device = {.name = "gl", .start = start_gl, GL_DEVICE};
 const test_device gles_device = {.name = "gles", .start = start_gles, GL_DEVICE};

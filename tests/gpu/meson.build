@@ -1,5 +1,5 @@
 device_sources = files('device.c', 'palette.c', 'software_devices.c')
-conformance_sources = files('game.c', 'main.c', 'test_conformance.c', 'test_formats.c', 'test_helpers.c')
+conformance_sources = files('game.c', 'main.c', 'test_conformance.c', 'test_formats.c', 'test_helpers.c', 'test_sprites.c')
 device_deps = [test_support_dep, atlasgate_dep, dl_dep]
 device_args = []
 if vulkan_renderer_dep.found()

@@ -285,6 +285,11 @@ static uint32_t take_complaints(void)
     return atomic_exchange(&self.complaints, 0);
 }
 
+static uint64_t texture_of_page(uint32_t index)
+{
+    return (uint64_t)ag_vulkan_get_page(vk.vulkan, index).image;
+}
+
 const test_device vulkan_device = {
     .name = "vulkan",
     .is_gpu = true,
@@ -301,4 +306,5 @@ const test_device vulkan_device = {
     .recover = recover,
     .skip_copies = skip_copies,
     .take_complaints = take_complaints,
+    .texture_of_page = texture_of_page,
 };
