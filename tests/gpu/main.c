@@ -46,6 +46,7 @@ static size_t run_each_setup(void)
             continue;
         printf("-- %s\n", setups[i].title);
         failed += run("conformance", tested->drop ? NULL : "*dropped_command_buffer*");
+        failed += run("sprites", NULL);
     }
     return failed;
 }
