@@ -233,6 +233,11 @@ typedef struct ag_sprite_desc {
     uint64_t texture;
     uint32_t texture_x, texture_y; /* of the image in it: multiples of the regions' alignment */
     uint32_t patch_x, patch_y;     /* see AG_SPRITE_PATCH */
+
+    /** Any value that sprites which are drawn together have in common; 0 means none. Placing and
+     *  compaction try to keep them on at most one page more than their area needs. Compaction may
+     *  open pages for that, below the cap. An update keeps the sprite's tag, and ignores this. */
+    uint64_t tag;
 } ag_sprite_desc;
 
 /** Returns a handle at once; the sprite becomes visible, or fails, later. If a live sprite has the

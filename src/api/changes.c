@@ -141,6 +141,7 @@ static bool fill_upload(ag_item *item, const ag_known_change *change, uint8_t **
     ag_rect cells = ag_in_cells(settings, change->region);
     item->flags = desc->flags;
     item->user_data = desc->user_data;
+    item->tag = desc->tag;
     item->release = desc->release;
     item->release_user = desc->release_user;
     item->width = change->region.width;

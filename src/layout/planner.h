@@ -28,6 +28,8 @@ bool ag_planner_has_work(const ag_planner *planner);
 /* Passes on what has changed, or a slice of it if much has piled up. */
 void ag_planner_prepare(ag_planner *planner, ag_plan_order order);
 void ag_planner_run(ag_planner *planner);
+/* Before collecting a plan that will be taken back. */
+void ag_planner_expect_refusal(ag_planner *planner);
 /* Starts the moves that still hold, and drops the others. The plan is valid until the next prepare.
  * To take a move back, free its destination and settle its source. */
 ag_status ag_planner_collect(ag_planner *planner, ag_layout_plan *plan);

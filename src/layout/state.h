@@ -48,6 +48,7 @@ typedef struct ag_history {
     uint64_t events; /* that could give the planner something to do */
     uint64_t ticks, resized_at, resizes;
     size_t most_pages;
+    bool has_tags;
 } ag_history;
 
 struct ag_layout {
@@ -63,6 +64,7 @@ struct ag_layout {
     bool out_of_memory; /* during the current call */
     ag_history history;
 
+    struct ag_tags *tags; /* NULL in a copy, and until there are any */
     ag_windows windows;
     ag_inset shrink_goal; /* what the growing page is to be cut to; 0 if nothing */
     struct {
@@ -101,6 +103,12 @@ static inline void ag_note_page_change(ag_layout *layout, uint32_t index)
 static inline bool ag_at_cap(const ag_layout *layout)
 {
     return layout->order.count >= layout->config.max_pages;
+}
+
+/* Near the cap, room for adds matters more than tags do. */
+static inline bool ag_leaves_pages_to_regrouping(const ag_layout *layout)
+{
+    return layout->history.has_tags && layout->order.count + 1 < layout->config.max_pages;
 }
 
 static inline uint64_t ag_free_area(const ag_layout *layout)

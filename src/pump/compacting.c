@@ -198,10 +198,14 @@ static bool has_no_budget_left(const ag_pump *pump)
            (pump->moves_frame == pump->frame || !pump->shared->move_budget);
 }
 
+bool ag_would_refuse_plan(const ag_pump *pump)
+{
+    return ag_pump_is_lost(pump) || pump->space.successor || has_no_budget_left(pump);
+}
+
 void ag_receive_plan(ag_pump *pump, ag_status status, const ag_layout_plan *plan)
 {
-    if (status == AG_OK &&
-        (ag_pump_is_lost(pump) || pump->space.successor || has_no_budget_left(pump))) {
+    if (status == AG_OK && ag_would_refuse_plan(pump)) {
         ag_take_back_plan(pump, plan);
     } else if (status == AG_OK && plan->count) {
         status = ag_begin_moves(pump, plan);

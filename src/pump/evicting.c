@@ -1,5 +1,6 @@
 /* Evicting what upkeep has chosen, and keeping a stock of the oldest sprites for the headroom. */
 #include "pump/steps.h"
+#include "space/tagging.h"
 
 #include <string.h>
 
@@ -32,6 +33,7 @@ static void announce_evictions(ag_pump *pump, const ag_snapshot *before)
     ag_mutex_unlock(&shared->ledger.lock);
     for (const ag_sprite *sprite = first; sprite < end; sprite++) {
         ag_trace_write_remove(&pump->recording.writer, sprite->bits);
+        ag_space_untag(&pump->space, *sprite);
         if (ag_is_observed(pump))
             ag_tell_observer(&shared->settings,
                              &(ag_event){.kind = AG_EVENT_EVICTED,

@@ -2,6 +2,7 @@
 #include "pump/owners.h"
 #include "pump/patching.h"
 #include "pump/steps.h"
+#include "space/tagging.h"
 
 enum { TICKS_A_TRIM = 64 };
 
@@ -28,6 +29,13 @@ static void begin_frame(ag_pump *pump, uint64_t frame)
         ag_note_growth(pump);
 }
 
+static void take_tag(ag_pump *pump, ag_item *item)
+{
+    if (item->kind == AG_ITEM_ADD)
+        ag_space_tag(&pump->space, AG_SPRITE_SLOT(item->sprite), item->tag);
+    item->spot = (ag_layout_spot){0};
+}
+
 static void take_request(ag_pump *pump, ag_request *request)
 {
     if (request->frame > pump->frame)
@@ -38,6 +46,8 @@ static void take_request(ag_pump *pump, ag_request *request)
     request->due = request->serial;
     AG_EACH_ITEM(item, request) {
         pump->has_pins |= (item->flags & AG_SPRITE_PINNED) != 0;
+        if (item->tag)
+            take_tag(pump, item);
         ag_request *superseded = ag_requests_superseded_by(&pump->requests, item);
         if (superseded) {
             request->due = AG_MIN(request->due, superseded->due);

@@ -2,6 +2,7 @@
  * ledger: whoever has waited for an outcome finds all of it done. */
 #include "pump/owners.h"
 #include "pump/steps.h"
+#include "space/tagging.h"
 
 void ag_end_wait(ag_pump *pump, ag_request *request, bool is_placed)
 {
@@ -114,12 +115,14 @@ static void count_upload(ag_pump *pump, const ag_item *item)
 void ag_succeed(ag_pump *pump, ag_request *request, const ag_snapshot *before, uint64_t commit_ns)
 {
     AG_EACH_ITEM(item, request) {
-        if (ag_item_uploads(item))
+        if (ag_item_uploads(item)) {
             count_upload(pump, item);
-        else if (item->kind == AG_ITEM_REMOVE)
+        } else if (item->kind == AG_ITEM_REMOVE) {
             pump->totals.sprites_removed++;
-        else
+            ag_space_untag(&pump->space, item->sprite);
+        } else {
             continue;
+        }
         if (ag_is_observed(pump))
             announce_change(pump, item, before, commit_ns);
     }
@@ -143,6 +146,7 @@ static void take_back(ag_pump *pump, const ag_item *item, ag_status status)
     }
     if (ends_sprite(item, status)) {
         ag_record_remove(pump, item->sprite);
+        ag_space_untag(&pump->space, item->sprite);
         ag_gate_drop_sprite(pump->space.gate, item->sprite);
     }
 }

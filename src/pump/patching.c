@@ -2,6 +2,7 @@
 
 #include "pixels/patch.h"
 #include "pump/steps.h"
+#include "space/tagging.h"
 
 /* Each is cut out of all that came before it, so their cost is quadratic. */
 enum { MOST_FOLLOWERS = 512 };
@@ -84,7 +85,7 @@ ag_status ag_place_patch(ag_pump *pump, const ag_item *item, ag_layout_spot *spo
 {
     ag_space *space = &pump->space;
     if (space->outbox->backend.copy_mode != AG_COPY_BETWEEN_PAGES)
-        return ag_space_place(space, item->width, item->height, false, spot);
+        return ag_space_place_sprite(space, item->sprite, item->width, item->height, false, spot);
     return ag_space_place_off_page(space, item->width, item->height,
                                    look_at(pump, item->sprite).at.page, spot);
 }

@@ -1,6 +1,7 @@
 /* Finding room for adds and updates, and deciding what becomes of those that find none. */
 #include "pump/patching.h"
 #include "pump/steps.h"
+#include "space/tagging.h"
 
 enum {
     /* A larger group is tried again only if it has a fair chance, since each try costs its size. */
@@ -52,8 +53,8 @@ static ag_status place_item(ag_pump *pump, const ag_item *item, ag_layout_spot *
 {
     if (ag_item_patches(item))
         return ag_place_patch(pump, item, spot);
-    return ag_space_place(&pump->space, item->width, item->height,
-                          item->flags & AG_SPRITE_MAY_ROTATE, spot);
+    return ag_space_place_sprite(&pump->space, item->sprite, item->width, item->height,
+                                 item->flags & AG_SPRITE_MAY_ROTATE, spot);
 }
 
 static void note_failed_try(ag_pump *pump, ag_request *request, const ag_item *misfit,

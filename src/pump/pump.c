@@ -38,6 +38,8 @@ static void receive_upkeep(ag_pump *pump)
 {
     if (ag_upkeep_phase_of(&pump->upkeep) != AG_UPKEEP_DONE)
         return;
+    if (pump->space.tags && ag_would_refuse_plan(pump))
+        ag_planner_expect_refusal(pump->upkeep.planner);
     ag_layout_plan plan;
     ag_status status = ag_upkeep_finish(&pump->upkeep, &plan);
     if (pump->upkeep.order.plans)

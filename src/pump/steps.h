@@ -106,6 +106,7 @@ void ag_advance_compaction(ag_pump *pump);
 bool ag_compaction_can_plan(const ag_pump *pump);
 bool ag_compaction_empties_pools(const ag_pump *pump);
 void ag_order_plan(ag_pump *pump, bool new_frame, ag_upkeep_order *order);
+bool ag_would_refuse_plan(const ag_pump *pump);
 void ag_receive_plan(ag_pump *pump, ag_status status, const ag_layout_plan *plan);
 
 /* intake.c */

@@ -48,7 +48,10 @@ typedef struct ag_item {
     uint64_t user_data;
     ag_key key; /* until the table of keys takes it over */
     ag_upload upload;
-    ag_layout_spot spot;
+    union {
+        uint64_t tag; /* until the owner takes the request in */
+        ag_layout_spot spot;
+    };
     void (*release)(void *user); /* for borrowed pixels */
     void *release_user;
 } ag_item;

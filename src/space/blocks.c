@@ -42,17 +42,21 @@ static bool may_open_fixed_page(const ag_space *space)
            !(ag_page_grows(space->settings) && ag_page_could_be_larger(space));
 }
 
+ag_status ag_space_open_usual_page(ag_space *space, ag_space_page **page)
+{
+    const ag_atlas_desc *desc = &space->settings->desc;
+    ag_rect size = {0, 0, desc->page_width, desc->page_height};
+    return may_open_fixed_page(space) ? ag_space_open_fixed_page(space, size, false, page)
+                                      : AG_FULL;
+}
+
 static ag_status place_on_new_page(ag_space *space, ag_rect size, bool may_rotate,
                                    ag_layout_spot *spot)
 {
-    const ag_atlas_desc *desc = &space->settings->desc;
     if (ag_needs_own_page(space->settings, size.width, size.height, may_rotate))
         return place_on_own_page(space, size, spot);
-    if (!may_open_fixed_page(space))
-        return AG_FULL;
     ag_space_page *page;
-    ag_status status = ag_space_open_fixed_page(
-        space, (ag_rect){0, 0, desc->page_width, desc->page_height}, false, &page);
+    ag_status status = ag_space_open_usual_page(space, &page);
     ag_rect cells = ag_in_cells(space->settings, size);
     return status == AG_OK
                ? ag_layout_place(space->layout, cells.width, cells.height, may_rotate, spot)
@@ -102,10 +106,13 @@ void ag_space_settle(ag_space *space, uint32_t slot, bool pinned)
 {
     ag_placement at;
     /* The gate would refuse a move of a sprite that a pending ticket changes. */
-    if (ag_gate_inspect(space->gate, slot, &at) && at.written && at.pending != AG_ENTRY_MOVE)
-        ag_layout_settle(space->layout, at.tag, slot,
-                         pinned || at.pending ||
-                             (space->own_share && space->pages[at.page.index].is_own));
+    if (!ag_gate_inspect(space->gate, slot, &at) || !at.written || at.pending == AG_ENTRY_MOVE)
+        return;
+    ag_layout_settle(space->layout, at.tag, slot,
+                     pinned || at.pending ||
+                         (space->own_share && space->pages[at.page.index].is_own));
+    if (space->tags)
+        ag_tags_note_settled(space->tags, slot, at.tag);
 }
 
 static void free_region(ag_space *space, ag_page page, ag_rect region, ag_layout_block block)

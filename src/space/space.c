@@ -40,6 +40,7 @@ void ag_space_release(ag_space *space)
         ag_outbox_free(space->outbox, space->pages[index].destruction);
     ag_outbox_free(space->outbox, space->scratch.destruction);
     ag_free(space->heap, space->pages, space->page_capacity * sizeof *space->pages);
+    ag_tags_destroy(space->tags);
     ag_layout_destroy(space->layout);
     if (space->gate)
         ag_gate_free(space->gate);
@@ -84,6 +85,7 @@ const char *ag_space_validate(const ag_space *space)
 {
     AG_VERIFY_PART(ag_gate_validate(space->gate));
     AG_VERIFY_PART(ag_layout_validate(space->layout));
+    AG_VERIFY_PART(space->tags ? ag_tags_validate(space->tags) : NULL);
     AG_VERIFY_PART(validate_pages(space));
     ag_gate_areas areas = ag_gate_get_areas(space->gate);
     AG_VERIFY(areas.live + areas.reserved + space->poisoned_area <= space->occupied);

@@ -4,7 +4,7 @@
 #define AG_SPACE_SPACE_H
 
 #include "gate/owner.h"
-#include "layout/layout.h"
+#include "layout/tags.h"
 #include "outbox/outbox.h"
 #include "settings/settings.h"
 
@@ -36,6 +36,7 @@ typedef struct ag_space {
     ag_gate *gate;
     ag_mapping *mapping;
     ag_layout *layout;
+    ag_tags *tags; /* see tagging.h */
 
     ag_space_page *pages; /* by index */
     size_t page_capacity;
@@ -135,6 +136,8 @@ bool ag_space_may_open_page(const ag_space *space);
 /* Opens one that will not grow, if the cap allows it; or else AG_FULL. */
 ag_status ag_space_open_fixed_page(ag_space *space, ag_rect size, bool is_own,
                                    ag_space_page **page);
+/* One of the desc's size, but not while the growing page could be larger. */
+ag_status ag_space_open_usual_page(ag_space *space, ag_space_page **page);
 /* For the growing page, `page` is `&space->growing`. */
 ag_status ag_space_open_page(ag_space *space, ag_page_use use, ag_rect size, ag_space_page **page);
 /* For a successor or relay that is not needed after all. */

@@ -65,6 +65,7 @@ static void describe(atlas_app *app, image_desc *made, picture image, bool may_i
                                   (image.clear_gutter ? AG_SPRITE_CLEAR_GUTTER : 0) |
                                   (image.wraps ? AG_SPRITE_WRAP_GUTTER : 0) |
                                   (image.height > LONG_SIDE ? AG_SPRITE_MAY_ROTATE : 0) | flags,
+                         .tag = features_sprite_tag(&app->features, thread_random()),
                          .width = image.width,
                          .height = image.height,
                          .mips = image.width && levels > 1 ? made->mips : NULL,

@@ -28,6 +28,7 @@ topics = [
   'resting',
   'stalls',
   'statuses',
+  'tags',
   'thread_lifetime',
   'threads',
   'unbalanced',

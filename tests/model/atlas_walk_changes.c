@@ -103,6 +103,7 @@ static void plan_change(atlas_walk *walk, planned_change *change, part_kind kind
     change->desc = host_lend_image(walk->host, part->width, part->height, part->name, part->flags);
     if (imports)
         image_use_as_texture(&change->desc);
+    change->desc.tag = features_sprite_tag(&walk->features, &walk->random);
     change->desc.key = key_bytes;
     change->desc.key_size = change->key;
 }

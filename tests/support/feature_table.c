@@ -21,6 +21,12 @@ static void fit_pages(ag_atlas_desc *desc, rng *random)
     desc->own_page_height = desc->page_height + rng_below(random, 40) * cell;
 }
 
+/* Tags do nothing with two pages or fewer. */
+static void allow_more_pages(ag_atlas_desc *desc, rng *random)
+{
+    desc->max_pages += desc->max_pages ? rng_between(random, 2, 4) : 0;
+}
+
 static void limit_moves(ag_atlas_desc *desc, rng *random)
 {
     desc->move_budget = (uint64_t)desc->page_width * desc->page_height / rng_between(random, 1, 40);
@@ -103,6 +109,7 @@ const feature features[] = {
      .share = 50},
     {"imports", 40, .share = 40},
     {"patches", 50, .share = 70},
+    {"tags", 40, .configure = allow_more_pages, .tags = 3, .share = 80},
     {"changing the budget", 100, .call = change_move_budget, .share = 80, .starts_moves = true},
     {"stopping moves", 100, .call = stop_moves, .share = 15},
 };
@@ -155,6 +162,14 @@ uint32_t features_sprite_flags(const feature_set *set, rng *random)
         if (features[i].sprite_flags && rng_chance(random, set->shares[i]))
             flags |= features[i].sprite_flags;
     return flags;
+}
+
+uint64_t features_sprite_tag(const feature_set *set, rng *random)
+{
+    for (size_t i = 0; i < feature_count; i++)
+        if (features[i].tags && set->shares[i] && rng_chance(random, set->shares[i]))
+            return rng_between(random, 1, features[i].tags);
+    return 0;
 }
 
 uint32_t features_usable_flags(const ag_atlas_desc *desc, uint32_t flags)

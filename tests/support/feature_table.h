@@ -23,6 +23,7 @@ typedef struct feature {
     /* Other settings. The desc has its format, levels and pages already. */
     void (*configure)(ag_atlas_desc *desc, rng *random);
     uint32_t sprite_flags;
+    uint32_t tags; /* how many different ones its share of the sprites get */
     /* Made now and then, on any thread that may wait, and perhaps without memory. */
     void (*call)(ag_atlas *atlas, rng *random);
     uint32_t share;    /* percent of sprites that get the flags, or of turns that make the call */
@@ -44,6 +45,7 @@ size_t feature_index(const char *name);
 
 void features_configure(const feature_set *set, ag_atlas_desc *desc, rng *random);
 uint32_t features_sprite_flags(const feature_set *set, rng *random);
+uint64_t features_sprite_tag(const feature_set *set, rng *random);
 /* Without those that contradict another, or that such an atlas refuses. */
 uint32_t features_usable_flags(const ag_atlas_desc *desc, uint32_t flags);
 /* For a feature that the walk and the stress make use of themselves: whether to, this time. */

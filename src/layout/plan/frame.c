@@ -26,7 +26,8 @@ bool ag_frame_has_work(const ag_planning *planning, const ag_layout *layout)
         ag_may_shrink(planning, layout))
         return true;
     return (planning->quiet_plans < MOST_QUIET_PLANS || has_news(planning, &layout->history)) &&
-           (layout->windows.count || ag_may_evacuate(planning, layout, false) ||
+           (layout->windows.count ||
+            (ag_may_evacuate(planning, layout, false) && !ag_leaves_pages_to_regrouping(layout)) ||
             ag_wants_headroom(layout));
 }
 
@@ -50,7 +51,8 @@ static void earn(ag_planning *planning)
 static void plan_ahead(ag_planning *planning)
 {
     size_t moves = planning->move_count;
-    ag_evacuate(planning);
+    if (!ag_leaves_pages_to_regrouping(planning->layout))
+        ag_evacuate(planning);
     if (planning->move_count == moves)
         ag_keep_headroom(planning);
 }

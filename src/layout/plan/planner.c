@@ -5,11 +5,13 @@
 #include "layout/plan/frame.h"
 #include "layout/plan/moves.h"
 #include "layout/plan/thorough.h"
+#include "layout/tags/regroup.h"
 
 struct ag_planner {
     ag_layout *layout; /* the pump's */
     ag_heap *heap;
     bool has_copy;
+    bool regroups; /* in this slice */
     ag_copy copy;
     ag_planning planning;
     ag_status
@@ -67,11 +69,18 @@ void ag_planner_destroy(ag_planner *planner)
     ag_free(heap, planner, sizeof *planner);
 }
 
+static bool is_turn_of_regrouping(const ag_planner *planner, bool thorough)
+{
+    return planner->layout->tags && !(thorough && planner->planning.compaction.slices_left) &&
+           ag_regrouping_has_turn(planner->layout->tags, thorough);
+}
+
 bool ag_planner_has_work(const ag_planner *planner)
 {
     ag_sort_pages(planner->layout);
     return planner->copy.is_behind || ag_copy_is_oversized(&planner->copy, planner->layout) ||
-           ag_frame_has_work(&planner->planning, planner->layout);
+           ag_frame_has_work(&planner->planning, planner->layout) ||
+           is_turn_of_regrouping(planner, false);
 }
 
 /* The caller says again, before the next plan, which adds wait. */
@@ -95,7 +104,8 @@ void ag_planner_prepare(ag_planner *planner, ag_plan_order order)
         bool lags = planner->layout->store.lag > AG_MOST_LAG && !planner->layout->store.lag_credit;
         planner->status = lags ? AG_PENDING : AG_OK;
     }
-    if (!planner->has_copy || planner->status != AG_OK)
+    planner->regroups = planner->status == AG_OK && is_turn_of_regrouping(planner, order.thorough);
+    if (!planner->has_copy || planner->status != AG_OK || planner->regroups)
         return;
     if (!ag_copy_send(&planner->copy, planner->layout))
         planner->status = AG_OUT_OF_MEMORY;
@@ -128,6 +138,8 @@ static ag_status plan_slice(ag_planner *planner)
 
 void ag_planner_run(ag_planner *planner)
 {
+    if (planner->regroups)
+        return;
     if (planner->has_copy && planner->status == AG_OK)
         planner->status = ag_copy_receive(&planner->copy);
     if (planner->has_copy && planner->status == AG_OK)
@@ -154,9 +166,18 @@ static void adopt_shrinking(ag_planner *planner)
     planning->next = planning->order.thorough ? AG_PLAN_AWAIT : planning->next;
 }
 
+void ag_planner_expect_refusal(ag_planner *planner)
+{
+    /* Its stages go on as if their moves were made. */
+    if (planner->regroups)
+        planner->status = AG_PENDING;
+}
+
 ag_status ag_planner_collect(ag_planner *planner, ag_layout_plan *plan)
 {
     ag_planning *planning = &planner->planning;
+    if (planner->regroups && planner->status == AG_OK)
+        return ag_plan_regrouping(planner->layout->tags, planning->order, plan);
     if (!planner->has_copy && planner->status == AG_OK) {
         planner->status = plan_slice(planner);
         forget_waiting(planner->layout);
@@ -181,6 +202,9 @@ ag_status ag_planner_collect(ag_planner *planner, ag_layout_plan *plan)
     /* To cut the page takes holes that are up to date. */
     if (!planning->order.thorough && planner->layout->store.lag > 2 * AG_MOST_LAG)
         planning->shrink_to = 0;
+    if (planning->order.thorough && planning->next == AG_PLAN_DONE &&
+        is_turn_of_regrouping(planner, true))
+        planning->next = AG_PLAN_AWAIT;
     ag_rect shrunk = planning->shrink_to ? ag_inset_rect(planning->shrink_to) : (ag_rect){0};
     *plan = (ag_layout_plan){planner->moves, count, planning->next, shrunk.width, shrunk.height};
     return AG_OK;
