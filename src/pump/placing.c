@@ -60,7 +60,7 @@ static ag_status place_item(ag_pump *pump, const ag_item *item, ag_layout_spot *
 static void note_failed_try(ag_pump *pump, ag_request *request, const ag_item *misfit,
                             uint64_t unplaced_area)
 {
-    request->found_atlas_empty = !pump->space.occupied;
+    request->found_atlas_empty = !pump->space.occupied && !ag_page_could_be_larger(&pump->space);
     request->last_try =
         (ag_failed_try){.misfit = misfit,
                         .frame = pump->frame,
