@@ -4,6 +4,8 @@
 
 #include "atlasgate/atlasgate.h"
 
+PIN_VALUE(AG_ATLAS_COUNTED_KEYS, 0x80u);
+PIN_VALUE(AG_ATLAS_FITTED_PAGES, 0x200u);
 PIN_VALUE(AG_ATLAS_NO_COMPACTION, 0x4u);
 PIN_VALUE(AG_ATLAS_NO_GUTTER, 0x2u);
 PIN_VALUE(AG_ATLAS_NO_THREADS, 0x1u);
@@ -12,11 +14,14 @@ PIN_VALUE(AG_ATLAS_POISON, 0x40u);
 PIN_VALUE(AG_ATLAS_PREMULTIPLIED, 0x20u);
 PIN_VALUE(AG_ATLAS_SRGB, 0x10u);
 PIN_VALUE(AG_BACKEND_CONCURRENT, 0x1u);
+PIN_VALUE(AG_BACKEND_IMPORTS, 0x2u);
+PIN_VALUE(AG_BACKEND_IN_ORDER, 0x4u);
 PIN_VALUE(AG_FOREVER, UINT64_MAX);
 PIN_VALUE(AG_LOCATION_GONE, 0x4u);
 PIN_VALUE(AG_LOCATION_PENDING, 0x2u);
 PIN_VALUE(AG_LOCATION_ROTATED, 0x8u);
 PIN_VALUE(AG_LOCATION_VISIBLE, 0x1u);
+PIN_VALUE(AG_MAX_AGE, 100000000u);
 PIN_VALUE(AG_MAX_GROUP, 65536u);
 PIN_VALUE(AG_MAX_GUTTER, 256u);
 PIN_VALUE(AG_MAX_KEY_BYTES, 65536u);
@@ -28,12 +33,20 @@ PIN_VALUE(AG_MAX_WORKERS, 256u);
 PIN_VALUE(AG_PAGES_SRGB, 0x1u);
 PIN_VALUE(AG_PAGES_VARY_SIZE, 0x2u);
 PIN_VALUE(AG_SCRATCH_PAGE, 0xffffffffu);
+PIN_VALUE(AG_SPRITE_ALPHA_IS_DATA, 0x40u);
 PIN_VALUE(AG_SPRITE_BORROW_PIXELS, 0x20u);
 PIN_VALUE(AG_SPRITE_CLEAR_GUTTER, 0x8u);
 PIN_VALUE(AG_SPRITE_EVICTABLE, 0x1u);
+PIN_VALUE(AG_SPRITE_MAY_BE_LATE, 0x2000u);
 PIN_VALUE(AG_SPRITE_MAY_ROTATE, 0x4u);
+PIN_VALUE(AG_SPRITE_NO_GUTTER, 0x100u);
+PIN_VALUE(AG_SPRITE_PATCH, 0x1000u);
 PIN_VALUE(AG_SPRITE_PINNED, 0x2u);
+PIN_VALUE(AG_SPRITE_RGB8, 0x200u);
+PIN_VALUE(AG_SPRITE_SPREAD_COLOUR, 0x800u);
+PIN_VALUE(AG_SPRITE_STRAIGHT_ALPHA, 0x400u);
 PIN_VALUE(AG_SPRITE_WAIT_FOR_ROOM, 0x10u);
+PIN_VALUE(AG_SPRITE_WRAP_GUTTER, 0x80u);
 PIN_VALUE(AG_THREADS_NO_WORKERS, 0x2u);
 PIN_VALUE(AG_THREADS_SPIN, 0x1u);
 PIN_VALUE(AG_WAITING_FOR_BACKEND, 0x4u);
@@ -106,6 +119,13 @@ PIN_OFFSET(ag_batch, op_count, 16);
 PIN_OFFSET(ag_batch, upload_bytes, 24);
 PIN_OFFSET(ag_batch, reserved, 32);
 
+PIN_SIZE(ag_import, 48);
+PIN_OFFSET(ag_import, texture, 0);
+PIN_OFFSET(ag_import, level, 8);
+PIN_OFFSET(ag_import, reserved, 12);
+PIN_OFFSET(ag_import, source, 16);
+PIN_OFFSET(ag_import, region, 32);
+
 PIN_SIZE(ag_location, 48);
 PIN_OFFSET(ag_location, u0, 0);
 PIN_OFFSET(ag_location, v0, 4);
@@ -154,7 +174,7 @@ PIN_OFFSET(ag_event, location, 24);
 PIN_OFFSET(ag_event, page, 72);
 PIN_OFFSET(ag_event, commit_ns, 88);
 
-PIN_LEAST_SIZE(ag_atlas_desc, 136);
+PIN_LEAST_SIZE(ag_atlas_desc, 168);
 PIN_OFFSET(ag_atlas_desc, struct_size, 0);
 PIN_OFFSET(ag_atlas_desc, flags, 4);
 PIN_OFFSET(ag_atlas_desc, backend, 8);
@@ -179,12 +199,15 @@ PIN_OFFSET(ag_atlas_desc, wake, 120);
 PIN_OFFSET(ag_atlas_desc, record, 128);
 PIN_OFFSET(ag_atlas_desc, area_budget, 136);
 PIN_OFFSET(ag_atlas_desc, max_age, 144);
+PIN_OFFSET(ag_atlas_desc, late_budget, 152);
+PIN_OFFSET(ag_atlas_desc, own_page_width, 160);
+PIN_OFFSET(ag_atlas_desc, own_page_height, 164);
 
 PIN_SIZE(ag_mip, 16);
 PIN_OFFSET(ag_mip, pixels, 0);
 PIN_OFFSET(ag_mip, stride, 8);
 
-PIN_LEAST_SIZE(ag_sprite_desc, 88);
+PIN_LEAST_SIZE(ag_sprite_desc, 120);
 PIN_OFFSET(ag_sprite_desc, struct_size, 0);
 PIN_OFFSET(ag_sprite_desc, flags, 4);
 PIN_OFFSET(ag_sprite_desc, width, 8);
@@ -198,6 +221,12 @@ PIN_OFFSET(ag_sprite_desc, user_data, 56);
 PIN_OFFSET(ag_sprite_desc, timeout_ns, 64);
 PIN_OFFSET(ag_sprite_desc, release, 72);
 PIN_OFFSET(ag_sprite_desc, release_user, 80);
+PIN_OFFSET(ag_sprite_desc, texture, 88);
+PIN_OFFSET(ag_sprite_desc, texture_x, 96);
+PIN_OFFSET(ag_sprite_desc, texture_y, 100);
+PIN_OFFSET(ag_sprite_desc, patch_x, 104);
+PIN_OFFSET(ag_sprite_desc, patch_y, 108);
+PIN_OFFSET(ag_sprite_desc, tag, 112);
 
 PIN_SIZE(ag_change, 16);
 PIN_OFFSET(ag_change, sprite, 0);
@@ -209,7 +238,7 @@ PIN_OFFSET(ag_miss, sprite, 8);
 PIN_OFFSET(ag_miss, status, 16);
 PIN_OFFSET(ag_miss, reserved, 20);
 
-PIN_LEAST_SIZE(ag_atlas_stats, 160);
+PIN_LEAST_SIZE(ag_atlas_stats, 176);
 PIN_OFFSET(ag_atlas_stats, struct_size, 0);
 PIN_OFFSET(ag_atlas_stats, waiting_for, 4);
 PIN_OFFSET(ag_atlas_stats, pages, 8);
