@@ -235,3 +235,24 @@ TEST(thorough_compaction_leaves_no_page_and_no_gap_to_spare)
     assert_true(driver_has_room(self, SIDE, SIDE / 2));
     driver_destroy(self);
 }
+
+TEST(frames_do_not_scatter_what_a_compaction_has_gathered)
+{
+    for (uint32_t seed = 0; seed < 8; seed++) {
+        driver *self = driver_create((driver_config){.side = 256, .max_pages = 1});
+        self->random.state = seed;
+        uint32_t count = 0;
+        for (uint32_t width = 8;
+             driver_add(self, count, width, 12 + driver_random(self, 17), false);
+             width = 8 + driver_random(self, 19))
+            count++;
+        ag_layout_want(self->layout, 26, 28, false);
+        for (uint32_t id = 0; id < count; id++)
+            if (id % 5 < 2)
+                driver_remove(self, id);
+        assert_true(driver_compact(self) > 0);
+        for (int frame = 0; frame < 10; frame++)
+            assert_int_equal(driver_frame(self, UINT32_MAX), 0);
+        driver_destroy(self);
+    }
+}

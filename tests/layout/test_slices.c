@@ -84,3 +84,27 @@ TEST(the_copy_catches_up_in_slices)
     assert_in_range(slices, 4, 20);
     driver_destroy(self);
 }
+
+TEST(holes_that_have_fallen_behind_catch_up_for_an_add_at_the_cap_and_by_themselves)
+{
+    enum { SIDE = 256, SQUARE = 16, COUNT = SIDE * SIDE / SQUARE / SQUARE };
+    for (int adds = 0; adds < 2; adds++) {
+        driver *self = driver_create((driver_config){.side = SIDE, .max_pages = 1});
+        ag_store *store = &self->layout->store;
+        for (uint32_t id = 0; id < COUNT; id++)
+            driver_add(self, id, SQUARE, SQUARE, false);
+        for (uint32_t id = 0; id < COUNT; id++)
+            if (self->sprites[id].at.rect.y >= SQUARE)
+                ag_layout_free(self->layout, self->sprites[id].at.block);
+        store->lag_credit = 0;
+        ag_layout_tend(self->layout);
+        assert_true(store->lag > AG_MOST_LAG);
+        if (adds)
+            assert_ok(
+                ag_layout_place(self->layout, SIDE, SIDE - SQUARE, false, &(ag_layout_spot){0}));
+        else
+            ag_layout_tick(self->layout);
+        assert_int_equal(store->lag, 0);
+        driver_destroy(self);
+    }
+}

@@ -36,7 +36,8 @@ static void earn(ag_planning *planning)
     const ag_history *history = &planning->layout->history;
     const ag_demand *demand = &history->demand;
     int64_t most = (int64_t)planning->layout->order.area;
-    int64_t changed = (int64_t)AG_MIN(demand->changed - planning->seen.changed, 8 * (uint64_t)most);
+    uint64_t unseen = demand->changed - AG_MIN(planning->seen.changed, demand->changed);
+    int64_t changed = (int64_t)AG_MIN(unseen, 8 * (uint64_t)most);
     planning->credit += changed * (demand->short_periods ? CREDIT_WHEN_SHORT : CREDIT) / 100;
     planning->credit = AG_MAX(AG_MIN(planning->credit, most), -most);
     if (changed || planning->seen.waits_begun != demand->waits_begun)

@@ -225,6 +225,9 @@ void ag_plan_thorough(ag_planning *planning)
     if (planning->next != AG_PLAN_DONE || layout->out_of_memory)
         return;
     self->slices_left = 0;
+    /* Speculative moves on the credit of earlier changes would only scatter what is free again. */
+    planning->credit = AG_MIN(planning->credit, 0);
+    planning->seen.changed = caller_changes(layout);
     layout->shrink_goal = planning->shrink_to;
     planning->compact_events = planning->shrink_to ? 0 : layout->history.events + 1;
 }
