@@ -70,6 +70,8 @@ bool ag_cond_wait(ag_cond *cond, ag_mutex *mutex, uint64_t deadline)
     struct timespec span = ag_timespec_of(ag_time_until(deadline));
     pthread_cond_timedwait_relative_np(&cond->native, &mutex->native, &span);
     return ag_now() < deadline;
+#elif defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
+    return false; /* nobody could signal, and the C library's stand-in would never time out */
 #else
     struct timespec when = ag_timespec_of(deadline);
     return pthread_cond_timedwait(&cond->native, &mutex->native, &when) == 0;

@@ -111,15 +111,36 @@ static void create_renderer(void)
 
 #define EXTENSION(name) ((PFN_##name)vkGetInstanceProcAddr(vk.context.instance, #name))
 
+static uint32_t validation_layer_version(void)
+{
+    VkLayerProperties layers[64];
+    uint32_t count = sizeof layers / sizeof *layers;
+    if (vkEnumerateInstanceLayerProperties(&count, layers) < 0)
+        return 0;
+    while (count--)
+        if (strcmp(layers[count].layerName, "VK_LAYER_KHRONOS_validation") == 0)
+            return layers[count].specVersion;
+    return 0;
+}
+
+/* Across submissions and of what shaders read, too. A layer that is given the old setting ignores
+ * the new ones. */
+static void ask_for_synchronization_checks(void)
+{
+    if (validation_layer_version() >= VK_MAKE_API_VERSION(0, 1, 4, 0)) {
+        setenv("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true", true);
+        setenv("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "true", true);
+    } else {
+        setenv("VK_LAYER_ENABLES",
+               "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:"
+               "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT",
+               true);
+    }
+}
+
 static const char *start(bool validate)
 {
-    /* The second checks across submissions too; newer layers do that anyway. */
-    setenv("VK_LAYER_ENABLES",
-           "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:"
-           "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT",
-           true);
-    /* Newer layers see what a shader reads only with this. */
-    setenv("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "true", true);
+    ask_for_synchronization_checks();
     VkInstanceCreateInfo info = {
         .enabledLayerCount = validate,
         .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},
@@ -250,7 +271,8 @@ static void drop(uint64_t frame)
 static const uint8_t *finish(uint64_t frame)
 {
     frame += self.frames_before;
-    let_run(frame);
+    /* Newer layers see no hazard with a frame that the host has waited for. */
+    let_run(vk.expects_complaints ? self.last_frame : frame);
     const uint8_t *canvas = renderer_wait(&vk.renderer, frame);
     if (frame == self.last_frame) /* which lets validation forget what it has seen */
         VK(vkQueueWaitIdle(vk.context.queue));
