@@ -32,7 +32,13 @@ test_support_dep = declare_dependency(
 
 if cmocka_dep.found()
   # The same with cmocka, TEST() and a main().
-  slow_build = get_option('b_sanitize').contains('thread') or meson.is_cross_build()
+  # The last two only vary how the same code is compiled, so short runs serve.
+  slow_build = (
+    get_option('b_sanitize').contains('thread')
+    or meson.is_cross_build()
+    or get_option('single_file')
+    or core_args.length() > 0
+  )
   has_threads = not on_web or cc.get_define('__EMSCRIPTEN_PTHREADS__') != ''
   testing_dep = declare_dependency(
     link_with: static_library(
