@@ -3,6 +3,7 @@
 #include "pump/steps.h"
 
 #include "platform/clock.h"
+#include "platform/compiler.h"
 
 void ag_settle_slot(ag_pump *pump, uint32_t slot)
 {
@@ -22,7 +23,7 @@ void ag_unplace(ag_pump *pump, ag_request *request)
     }
 }
 
-static bool stage(ag_pump *pump, ag_request *request)
+static AG_ALWAYS_INLINE bool stage(ag_pump *pump, ag_request *request)
 {
     ag_staging *staged = &pump->jobs.staged;
     if (!ag_staging_reserve(staged, request->count))

@@ -17,10 +17,11 @@ GAME_TEST(patched_sprites_are_right_in_their_own_frame_and_after_moves, .device 
         assert_true(flushed == AG_OK || (flushed == AG_PENDING && play->may_miss));
         game_draw(play);
     }
-    for (uint32_t frame = 0; play->may_miss && frame < 4 * FRAMES_IN_FLIGHT; frame++) {
-        (void)game_flush(play);
+    for (uint32_t frame = 0; game_flush(play) == AG_PENDING; frame++) {
+        assert_true(frame < 16 * FRAMES_IN_FLIGHT);
         game_draw(play);
     }
+    game_draw(play);
     game_compact(play);
     game_frame(play);
     assert_int_equal(game_visible(play), 8);
