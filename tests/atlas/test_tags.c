@@ -1,10 +1,12 @@
+#include "api/atlas.h"
+#include "layout/state.h"
 #include "platform/clock.h"
 #include "support/testing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_SPRITES = 12000, MOST_PAGES = 128, FRAMES_AT_REST = 80, MOST_FRAMES = 3000 };
+enum { MOST_SPRITES = 24000, MOST_PAGES = 128, FRAMES_AT_REST = 80, MOST_FRAMES = 3000 };
 
 typedef struct tag_load {
     const char *name;
@@ -22,6 +24,9 @@ static const tag_load tag_loads[] = {
     {"large pages", 1024, 2700, 49, 32, 96, .churn_frames = 30, .percent_left = 100},
     {"few large tags", 256, 3000, 6, 8, 40, .churn_frames = 60, .percent_left = 80},
     {"many small tags", 256, 9000, 2000, 6, 24, .churn_frames = 60, .percent_left = 80},
+    {"X huge tags", 256, 6000, 3, 8, 40, .churn_frames = 30, .percent_left = 90},
+    {"X big sprites", 512, 600, 20, 40, 200, .churn_frames = 30, .percent_left = 90},
+    {"X page tags", 512, 2700, 20, 16, 64, .churn_frames = 30, .percent_left = 100},
     {"glyphs", 512, 12000, 100, 6, 18, .churn_frames = 30, .percent_left = 80},
     {"mostly untagged", 512, 3000, 12, 16, 64, 80, .churn_frames = 60, .percent_left = 80},
     {"beside pins", 512, 3000, 40, 16, 64, 30, 10, .churn_frames = 60, .percent_left = 80},
@@ -259,4 +264,33 @@ HOST_TEST(a_tag_that_pins_keep_apart_comes_to_rest_and_is_gathered_once_they_go,
         assert_int_equal(draw_until_rest(scene).scattered, pinned);
     }
     free(scene);
+}
+
+/* The most counted work and moves of a frame, while interleaved tags are gathered. */
+static void measure_worst_frame(host *h, uint32_t sprites, uint32_t tags, uint64_t worst[2])
+{
+    tag_load load = {"", 512, sprites, tags, 8, 24, .percent_left = 100};
+    tag_scene *scene = play_scene(h, load, true, AG_ATLAS_NO_COMPACTION);
+    const uint64_t *steps = &h->atlas->pump.space.layout->store.work.steps;
+    ag_atlas_set_move_budget(h->atlas, UINT64_MAX);
+    worst[0] = worst[1] = 0;
+    for (int frame = 0; frame < 150; frame++) {
+        uint64_t steps_before = *steps, moved_before = host_stats(h).sprites_moved;
+        host_frames(h, 1);
+        worst[0] = AG_MAX(worst[0], *steps - steps_before);
+        worst[1] = AG_MAX(worst[1], host_stats(h).sprites_moved - moved_before);
+    }
+    free(scene);
+}
+
+HOST_TEST(gathering_costs_a_frame_no_more_in_a_large_atlas, .gpu.no_texels = true)
+{
+    for (uint32_t tags = 4; tags <= 400; tags *= 100) {
+        uint64_t few[2], many[2];
+        measure_worst_frame(h, 4000, tags, few);
+        measure_worst_frame(h, MOST_SPRITES, tags, many);
+        printf("%lu %lu / %lu %lu\n", few[0], few[1], many[0], many[1]); //DBG
+        assert_true(few[1] > 0 && many[1] > 0);
+        assert_true(many[0] <= 2 * few[0] && many[1] <= 2 * few[1]);
+    }
 }

@@ -41,5 +41,6 @@ struct ag_tags {
 /* Whether the next slice is the regrouping's. */
 bool ag_regrouping_has_turn(const ag_tags *tags, bool thorough);
 ag_status ag_plan_regrouping(ag_tags *tags, ag_plan_order order, ag_layout_plan *plan);
+void ag_free_regrouping_lists(ag_tags *tags);
 
 #endif

@@ -28,9 +28,7 @@ void ag_tags_destroy(ag_tags *tags)
     ag_heap *heap = ag_layout_heap(planning->layout);
     planning->layout->tags = NULL;
     ag_tag_index_release(&tags->gathering.index);
-    ag_free(heap, planning->moves, planning->move_capacity * sizeof *planning->moves);
-    ag_free(heap, planning->listed, planning->listed_capacity * sizeof *planning->listed);
-    ag_free(heap, tags->moves, tags->move_capacity * sizeof *tags->moves);
+    ag_free_regrouping_lists(tags);
     ag_free(heap, tags, sizeof *tags);
 }
 
