@@ -64,10 +64,10 @@ void ag_forecast_note(ag_forecast *forecast, uint32_t width, uint32_t height, bo
 static void measure_lag(ag_forecast *forecast, uint64_t freed)
 {
     uint32_t lag = 0;
-    while (lag <= AG_LONGEST_LAG && forecast->retired[frames_back(forecast, lag)] > freed)
+    while (lag <= AG_LONGEST_FORECAST && forecast->retired[frames_back(forecast, lag)] > freed)
         lag++;
-    forecast->is_overdue = lag > AG_LONGEST_LAG;
-    lag = AG_MIN(lag, AG_LONGEST_LAG);
+    forecast->is_overdue = lag > AG_LONGEST_FORECAST;
+    lag = AG_MIN(lag, AG_LONGEST_FORECAST);
     if (lag > AG_OR(forecast->lag, ASSUMED_LAG))
         forecast->lag = lag;
     /* While the first of it is still away, all that is known is that the lag is no shorter. */

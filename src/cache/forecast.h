@@ -5,7 +5,7 @@
 
 #include "base/geometry.h"
 
-enum { AG_FORECAST_FRAMES = 64, AG_FORECAST_KINDS = 9, AG_LONGEST_LAG = 10 };
+enum { AG_FORECAST_FRAMES = 64, AG_FORECAST_KINDS = 9, AG_LONGEST_FORECAST = 10 };
 
 /* So many holes of one size. */
 typedef struct ag_holes_wanted {
