@@ -6,7 +6,9 @@
 #include <string.h>
 
 enum {
-    MOST_PASSES = 4,
+    /* Saving pages can scatter a tag, so the last passes only gather. */
+    MOST_SAVING_PASSES = 4,
+    MOST_PASSES = 7,
     LATE_TAGS = 64, /* that a pass gathers beyond those it began with */
     TICKS_OF_WAIT = 6,
     MOST_TICKS_IN_FLIGHT = 256,
@@ -106,7 +108,8 @@ static ag_plan_next run_regrouping(ag_tags *tags)
     if (result == AG_GATHER_SLICE_OVER)
         return AG_PLAN_MORE;
     if (result != AG_GATHER_WAITS) {
-        begin_regrouping_stage(tags, tags->stage + 1);
+        begin_regrouping_stage(tags,
+                               tags->passes < MOST_SAVING_PASSES ? tags->stage + 1 : AG_PASS_OVER);
     }
     return AG_PLAN_AWAIT;
 }
