@@ -8,7 +8,7 @@
 enum { GROUP_SLOTS = 32, WORD_GROUPS = 64 };
 
 /* Process-wide, so that mappings refuse each other's handles. */
-static ag_tags tags;
+static ag_tag_pool tags;
 
 /* Stamps guard no other data, so relaxed is enough. A reader learns of a handle from its maker,
  * and of a removal from a snapshot published after the kill; both order the stamp for it. */

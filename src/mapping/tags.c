@@ -14,7 +14,7 @@ static uint16_t writes_at(uint64_t place)
 
 /* The queue has more cells than there are tags, so it is never full. Whoever finds the last place
  * filled moves the count on, so nobody waits for the thread that filled it. */
-static void enqueue(ag_tags *tags, uint16_t tag)
+static void enqueue(ag_tag_pool *tags, uint16_t tag)
 {
     for (bool done = false; !done;) {
         uint64_t place = atomic_load(&tags->queued);
@@ -28,7 +28,7 @@ static void enqueue(ag_tags *tags, uint16_t tag)
 }
 
 /* Each of these three gives 0 if it has none. */
-static uint16_t dequeue(ag_tags *tags)
+static uint16_t dequeue(ag_tag_pool *tags)
 {
     uint64_t place = atomic_load(&tags->dequeued);
     while (place < atomic_load(&tags->queued)) {
@@ -39,7 +39,7 @@ static uint16_t dequeue(ag_tags *tags)
     return 0;
 }
 
-static uint16_t take_fresh(ag_tags *tags)
+static uint16_t take_fresh(ag_tag_pool *tags)
 {
     uint32_t last = atomic_load(&tags->last_fresh);
     while (last < AG_LAST_TAG)
@@ -48,14 +48,14 @@ static uint16_t take_fresh(ag_tags *tags)
     return 0;
 }
 
-static uint16_t share(ag_tags *tags)
+static uint16_t share(ag_tag_pool *tags)
 {
     uint16_t tag = (uint16_t)atomic_fetch_add(&tags->shared_turns, 1);
     uint32_t users = atomic_load(&tags->users[tag]);
     return users && atomic_compare_exchange_strong(&tags->users[tag], &users, users + 1) ? tag : 0;
 }
 
-uint16_t ag_tags_take(ag_tags *tags)
+uint16_t ag_tags_take(ag_tag_pool *tags)
 {
     for (;;) {
         uint16_t tag = take_fresh(tags);
@@ -69,7 +69,7 @@ uint16_t ag_tags_take(ag_tags *tags)
     }
 }
 
-void ag_tags_give_back(ag_tags *tags, uint16_t tag)
+void ag_tags_give_back(ag_tag_pool *tags, uint16_t tag)
 {
     AG_ASSERT(atomic_load(&tags->users[tag]));
     if (atomic_fetch_sub(&tags->users[tag], 1) == 1)

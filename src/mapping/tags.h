@@ -12,15 +12,15 @@
 enum { AG_LAST_TAG = UINT16_MAX, AG_TAG_QUEUE = AG_LAST_TAG + 1 };
 
 /* All zeros to start with. Its pages are touched only as tags are used. */
-typedef struct ag_tags {
+typedef struct ag_tag_pool {
     _Atomic(uint32_t) last_fresh, shared_turns;
     _Atomic(uint64_t) queued, dequeued;
     _Atomic(uint32_t) queue[AG_TAG_QUEUE]; /* how often the cell was written, above its tag */
     _Atomic(uint32_t) users[AG_LAST_TAG + 1];
-} ag_tags;
+} ag_tag_pool;
 
 /* From 1 to AG_LAST_TAG. */
-uint16_t ag_tags_take(ag_tags *tags);
-void ag_tags_give_back(ag_tags *tags, uint16_t tag);
+uint16_t ag_tags_take(ag_tag_pool *tags);
+void ag_tags_give_back(ag_tag_pool *tags, uint16_t tag);
 
 #endif

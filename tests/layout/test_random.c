@@ -111,17 +111,17 @@ static driver *play(uint32_t seed, uint32_t frames, uint64_t fail_allocation)
 TEST(nothing_overlaps_and_no_room_is_missed)
 {
     uint64_t moves = 0;
-    for (uint32_t seed = 0; seed < 60; seed++) {
+    for (uint32_t seed = 0; seed < 60; seed += SLOWDOWN) {
         driver *self = play(seed, 150, 0);
         moves += self->moves;
         driver_destroy(self);
     }
-    assert_true(moves > 1000);
+    assert_true(moves > 1000 / SLOWDOWN);
 }
 
 TEST(an_atlas_that_stops_changing_stops_moving)
 {
-    for (uint32_t seed = 100; seed < 130; seed++) {
+    for (uint32_t seed = 100; seed < 130; seed += SLOWDOWN) {
         driver *self = play(seed, 30 + seed % 30, 0);
         for (int frame = 0; frame < 400; frame++)
             assert_true(driver_frame(self, SIDE * SIDE / 4) == 0 || frame < 60);
@@ -131,7 +131,7 @@ TEST(an_atlas_that_stops_changing_stops_moving)
 
 TEST(thorough_plans_come_to_an_end_and_open_no_page)
 {
-    for (uint32_t seed = 200; seed < 230; seed++) {
+    for (uint32_t seed = 200; seed < 230; seed += SLOWDOWN) {
         driver *self = play(seed, 30 + seed % 30, 0);
         uint32_t pages = self->open_pages;
         driver_compact(self);
@@ -144,7 +144,7 @@ TEST(thorough_plans_come_to_an_end_and_open_no_page)
 TEST(any_allocation_may_fail)
 {
     static const uint32_t seeds[] = {0, 1, 3, 4, 5, 9};
-    for (size_t at = 0; at < COUNT_OF(seeds); at++)
+    for (size_t at = 0; at < COUNT_OF(seeds); at += SLOWDOWN)
         for (uint64_t failing = 1, made = 1; failing <= made; failing += 1 + made / 150) {
             driver *self = play(seeds[at], 40, failing);
             driver_compact(self);

@@ -20,9 +20,9 @@ built() {
 same_layouts() {
     local trace
     for trace in glyphs-zh pressure-wesnoth; do
-        xzcat "$root/bench/traces/$trace.trace.xz" >trace
-        "$reference/tests/portable/print_layout" <trace >expected
-        "${wrapper[@]}" "$(built tests/portable/print_layout)" <trace | tr -d '\r' >found
+        xzcat "$root/bench/traces/$trace.trace.xz" >input
+        "$reference/tests/portable/print_layout" <input >expected
+        "${wrapper[@]}" "$(built tests/portable/print_layout)" <input | tr -d '\r' >found
         [[ -s expected ]]
         diff expected found | awk '/^[<>]/ && !seen[$1]++'
     done

@@ -55,7 +55,7 @@ static void add_page(ag_gate *gate, shared *all, uint32_t height)
 
 TEST(readers_are_right_while_every_table_grows)
 {
-    shared *all = test_calloc(1, sizeof *all);
+    shared *all = must_allocate(1, sizeof *all);
     ag_gate *gate;
     assert_ok(ag_gate_create(NULL, &gate));
     all->mapping = ag_gate_mapping(gate);
@@ -74,5 +74,5 @@ TEST(readers_are_right_while_every_table_grows)
         pthread_join(readers[at], NULL);
     assert_int_equal(all->wrong, 0);
     assert_ok(ag_gate_destroy(gate));
-    test_free(all);
+    free(all);
 }

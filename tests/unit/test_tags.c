@@ -3,9 +3,10 @@
 #include "mapping/tags.h"
 #include "support/testing.h"
 
-#define TAGS_TEST(name) FIXTURE_TEST(name, ag_tags *tags, must_allocate(1, sizeof(ag_tags)), free)
+#define TAGS_TEST(name)                                                                            \
+    FIXTURE_TEST(name, ag_tag_pool *tags, must_allocate(1, sizeof(ag_tag_pool)), free)
 
-static void take_first(ag_tags *tags, uint32_t count)
+static void take_first(ag_tag_pool *tags, uint32_t count)
 {
     for (uint32_t tag = 1; tag <= count; tag++)
         REQUIRE_EQUAL(ag_tags_take(tags), tag);
