@@ -60,7 +60,8 @@ uint32_t driver_open_page(driver *self, uint32_t width, uint32_t height)
     assert_null(self->pages[page].cells);
     ag_status status;
     assert_int_equal(WITH_RETRY(ag_layout_open_page(self->layout, page, width, height)), AG_OK);
-    self->pages[page] = (driver_page){must_allocate(width, height), width, height, 0, false};
+    self->pages[page] =
+        (driver_page){must_allocate((size_t)width * height, 1), width, height, 0, false};
     self->open_pages++;
     return page;
 }
@@ -74,7 +75,7 @@ void driver_seal_page(driver *self, uint32_t page)
 bool driver_resize(driver *self, uint32_t page, uint32_t width, uint32_t height)
 {
     driver_page *old = &self->pages[page];
-    uint8_t *cells = must_allocate(width, height);
+    uint8_t *cells = must_allocate((size_t)width * height, 1);
     bool fits = true;
     for (uint32_t y = 0; y < old->height; y++)
         for (uint32_t x = 0; x < old->width; x++)

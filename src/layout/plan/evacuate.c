@@ -152,10 +152,10 @@ bool ag_evacuate(ag_planning *planning)
     ag_layout *layout = planning->layout;
     for (ag_sort_pages(layout); ag_may_evacuate(planning, layout, planning->order.thorough);
          ag_sort_pages(layout)) {
-        if (!ag_may_search(planning))
-            return false;
         source from = emptiest(layout);
         ag_layout_page *page = from.page;
+        if (!page || !ag_may_search(planning))
+            return !page;
         ag_listing listing = ag_list_movable(planning, (ag_site){page, page->whole},
                                              AG_LARGEST_FIRST, &page->next_listed);
         bool finished = move_listed(planning, &from, &listing);
