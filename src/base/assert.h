@@ -8,9 +8,13 @@
 #define AG_ASSERTIONS 0
 #endif
 
+#ifndef AG_SOURCE /* scripts/amalgamate keeps the names of the files that it joins */
+#define AG_SOURCE __FILE__
+#endif
+
 #define AG_QUOTE(text) #text
 #define AG_QUOTE_VALUE(macro) AG_QUOTE(macro)
-#define AG_BROKEN(text) __FILE__ ":" AG_QUOTE_VALUE(__LINE__) ": " text " does not hold"
+#define AG_BROKEN(text) AG_SOURCE ":" AG_QUOTE_VALUE(__LINE__) ": " text " does not hold"
 
 /* Aborts if the condition is false. Without the `assertions` option it is compiled but not run. */
 #if AG_ASSERTIONS
