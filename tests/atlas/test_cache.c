@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { CACHED = AG_SPRITE_EVICTABLE | AG_SPRITE_WAIT_FOR_ROOM, PATIENCE = 40 };
+enum { CACHED = AG_SPRITE_EVICTABLE | AG_SPRITE_WAIT_FOR_ROOM, MOST_FRAMES = 40 };
 
 HOST_TEST(a_cache_at_its_cap_misses_no_frame_and_keeps_what_is_drawn, .plain_allocator = true)
 {
@@ -94,7 +94,7 @@ HOST_TEST(an_add_that_does_not_wait_finds_room_when_it_is_made_again)
     add_tiles(h, tiles, COUNT_OF(tiles), CACHED);
     use_in_no_order(h, tiles, COUNT_OF(tiles));
     int refusals = 0;
-    for (; refusals < PATIENCE && (host_add(h, 80, 80, 0), host_frame(h) != AG_OK); refusals++)
+    for (; refusals < MOST_FRAMES && (host_add(h, 80, 80, 0), host_frame(h) != AG_OK); refusals++)
         continue;
     assert_in_range(refusals, 1, 5);
     REQUIRE_EQUAL(host_stats(h).sprites_late, refusals);
@@ -113,14 +113,14 @@ HOST_TEST(nothing_is_evicted_for_an_add_that_would_still_not_fit)
         ag_sprite obstacle = host_add(h, obstacles[i].side, obstacles[i].side, obstacles[i].flags);
         add_tiles(h, tiles, COUNT_OF(tiles), CACHED);
         ag_sprite waiter = host_add(h, obstacles[i].add_side, obstacles[i].add_side, CACHED);
-        for (int round = 0; round < PATIENCE; round++) {
+        for (int round = 0; round < MOST_FRAMES; round++) {
             host_add(h, obstacles[i].add_side, obstacles[i].add_side, AG_SPRITE_EVICTABLE);
             frames_drawing(h, 1, (ag_sprite[]){obstacle, waiter}, 2);
         }
         REQUIRE_EQUAL(host_stats(h).sprites_evicted, 0);
 
         host_remove(h, obstacle);
-        frames_drawing(h, PATIENCE, &waiter, 1);
+        frames_drawing(h, MOST_FRAMES, &waiter, 1);
         REQUIRE(host_shows(h, waiter));
     }
 }
@@ -133,7 +133,7 @@ HOST_TEST(sprites_that_are_drawn_are_moved_off_the_site_of_an_add)
     for (size_t i = 1; i < COUNT_OF(drawn); i++)
         drawn[i] = tiles[9 * i];
     drawn[0] = host_add(h, 160, 160, CACHED);
-    frames_drawing(h, PATIENCE, drawn, COUNT_OF(drawn));
+    frames_drawing(h, MOST_FRAMES, drawn, COUNT_OF(drawn));
     REQUIRE(host_shows(h, drawn[0]));
 }
 
@@ -176,7 +176,7 @@ HOST_TEST(a_group_that_fills_the_page_gets_it)
     add_tiles(h, tiles, COUNT_OF(tiles), CACHED);
     use_in_no_order(h, tiles, COUNT_OF(tiles));
     ag_serial serial = add_group(h, sizes, COUNT_OF(sizes));
-    host_frames_while_pending(h, PATIENCE);
+    host_frames_while_pending(h, MOST_FRAMES);
     REQUIRE_OK(host_outcome(h, serial));
 }
 
@@ -207,10 +207,10 @@ HOST_TEST(an_update_waits_for_as_long_as_it_could_fit)
     ag_serial serial;
     REQUIRE_OK(ag_atlas_update(h->atlas, old, desc, &serial));
     image_free(desc);
-    host_frames_while_pending(h, PATIENCE);
+    host_frames_while_pending(h, MOST_FRAMES);
     REQUIRE_STATUS(host_outcome(h, serial), AG_PENDING);
     host_remove(h, other);
-    host_frames_while_pending(h, PATIENCE);
+    host_frames_while_pending(h, MOST_FRAMES);
     REQUIRE_OK(host_outcome(h, serial));
 }
 
@@ -231,7 +231,7 @@ HOST_TEST(what_is_still_asked_for_gets_the_room_first)
     /* The others have only given way. */
     for (size_t i = 4; i < COUNT_OF(kept); i++)
         host_remove(h, kept[i]);
-    host_frames_while_pending(h, PATIENCE);
+    host_frames_while_pending(h, MOST_FRAMES);
     REQUIRE_EQUAL(host_stats(h).sprites_added, COUNT_OF(kept) + COUNT_OF(waiting));
 }
 

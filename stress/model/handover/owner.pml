@@ -1,4 +1,4 @@
-/* The owner's pump: it commits the host's changes, collects the errand, and sends it out again. */
+/* The owner's pump: it commits the host's changes, collects the slice, and sends it out again. */
 
 inline put(region, sprite)
 {
@@ -49,42 +49,42 @@ inline commit_changes()
 inline begin_move()
 {
     if
-    :: errand.mover != NONE && (layout[1] == errand.mover || !GUARD(CHECK_THE_SOURCE)) &&
+    :: slice.mover != NONE && (layout[1] == slice.mover || !GUARD(CHECK_THE_SOURCE)) &&
        (layout[0] == NONE || !GUARD(CHECK_THE_DESTINATION)) ->
-       claim(move_still_holds, layout[1] == errand.mover && layout[0] == NONE);
-       put(0, errand.mover);
+       claim(move_still_holds, layout[1] == slice.mover && layout[0] == NONE);
+       put(0, slice.mover);
        put(1, NONE)
     :: else
     fi
 }
 
 #define VICTIM_IS_AS_SEEN \
-    (errand.victim != NONE && use[errand.victim] != LEAVING && \
-     (use[errand.victim] == errand.word_seen || !GUARD(CLAIM_THE_WORD_SEEN)))
+    (slice.victim != NONE && use[slice.victim] != LEAVING && \
+     (use[slice.victim] == slice.word_seen || !GUARD(CLAIM_THE_WORD_SEEN)))
 
 inline evict()
 {
-    claim(used_sprite_stays, last_touch[errand.victim] < errand.frame_of_choice);
-    take_out(errand.victim)
+    claim(used_sprite_stays, last_touch[slice.victim] < slice.frame_of_choice);
+    take_out(slice.victim)
 }
 
 inline collect()
 {
     if
-    :: errand.state == BACK || (errand.state == OUT && !GUARD(COLLECT_ONLY_WHEN_BACK)) ->
-       d_step { take_errand(OWNER); begin_move() };
+    :: slice.state == DONE || (slice.state == RUNNING && !GUARD(COLLECT_ONLY_WHEN_BACK)) ->
+       d_step { take_slice(OWNER); begin_move() };
        if
        :: d_step { VICTIM_IS_AS_SEEN && GUARD(CLAIM_IN_ONE_STEP); evict() }
        :: VICTIM_IS_AS_SEEN && !GUARD(CLAIM_IN_ONE_STEP) -> d_step { evict() }
        :: !VICTIM_IS_AS_SEEN
        fi;
        d_step {
-           errand.mover = NONE;
-           errand.victim = NONE;
-           errand.word_seen = 0;
-           errand.frame_of_choice = 0;
-           errand.user = NONE;
-           errand.state = AT_HOME
+           slice.mover = NONE;
+           slice.victim = NONE;
+           slice.word_seen = 0;
+           slice.frame_of_choice = 0;
+           slice.user = NONE;
+           slice.state = IDLE
        }
     :: else
     fi
@@ -92,16 +92,16 @@ inline collect()
 
 inline fill()
 {
-    errand.changed = changed;
+    slice.changed = changed;
     changed = 0;
     for (r : 0 .. REGIONS - 1) {
-        errand.holds[r] = (HAS(errand.changed, r) -> layout[r] : 0);
-        errand.true_layout[r] = layout[r]
+        slice.holds[r] = (HAS(slice.changed, r) -> layout[r] : 0);
+        slice.true_layout[r] = layout[r]
     }
-    errand.user = NONE
+    slice.user = NONE
 }
 
-#define IS_AWAY (errand.state != AT_HOME)
+#define IS_AWAY (slice.state != IDLE)
 
 inline send()
 {
@@ -109,19 +109,19 @@ inline send()
     :: frame_sent < frame && (!IS_AWAY || !GUARD(SEND_ONLY_FROM_HOME)) ->
        d_step {
            frame_sent = frame;
-           errand.state = (GUARD(SEND_AFTER_FILLING) -> errand.state : OUT);
-           take_errand(OWNER)
+           slice.state = (GUARD(SEND_AFTER_FILLING) -> slice.state : RUNNING);
+           take_slice(OWNER)
        };
        if
-       :: GUARD(SEND_AFTER_FILLING) && GUARD(SUMMON_AFTER_SENDING) ->
-          d_step { fill(); errand.state = OUT };
-          summon(UPKEEP)
+       :: GUARD(SEND_AFTER_FILLING) && GUARD(WAKE_AFTER_SENDING) ->
+          d_step { fill(); slice.state = RUNNING };
+          wake(UPKEEP)
        :: else ->
-          summon(UPKEEP);
-          d_step { fill(); errand.state = OUT }
+          wake(UPKEEP);
+          d_step { fill(); slice.state = RUNNING }
        fi;
 end_blocked:
-       GUARD(GO_ON_WHILE_OUT) || errand.state == BACK
+       GUARD(GO_ON_WHILE_OUT) || slice.state == DONE
     :: else ->
        d_step {
            frame_sent = (IS_AWAY && !GUARD(REMEMBER_TICK_WHILE_OUT) -> frame : frame_sent);

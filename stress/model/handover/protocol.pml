@@ -1,6 +1,6 @@
-/* The hand-over between the owner and upkeep, for Spin. They take turns at one errand:
+/* The hand-over between the owner and upkeep, for Spin. They take turns at one slice:
  *
- *     AT_HOME --the owner has filled it--> OUT --upkeep has planned--> BACK --collected--> AT_HOME
+ *     IDLE --the owner has filled it--> RUNNING --upkeep has planned--> DONE --collected--> IDLE
  *
  * A host ticks, asks for changes and may destroy the atlas, a reader touches sprites, and upkeep
  * may stop for ever. Memory is sequentially consistent here, as in the gate's model. */
@@ -11,12 +11,12 @@
 inline update_copy()
 {
     for (r : 0 .. REGIONS - 1) {
-        copy[r] = (HAS(errand.changed, r) -> errand.holds[r] : copy[r]);
-        claim(copy_is_faithful, copy[r] == errand.true_layout[r]);
-        errand.holds[r] = 0;
-        errand.true_layout[r] = 0
+        copy[r] = (HAS(slice.changed, r) -> slice.holds[r] : copy[r]);
+        claim(copy_is_faithful, copy[r] == slice.true_layout[r]);
+        slice.holds[r] = 0;
+        slice.true_layout[r] = 0
     }
-    errand.changed = 0;
+    slice.changed = 0;
     frame_served = frame_sent
 }
 
@@ -24,18 +24,18 @@ inline update_copy()
 inline choose_victim(region)
 {
     copy[region] != NONE && use[copy[region]] < frame;
-    errand.victim = copy[region];
-    errand.word_seen = use[errand.victim];
-    errand.frame_of_choice = frame
+    slice.victim = copy[region];
+    slice.word_seen = use[slice.victim];
+    slice.frame_of_choice = frame
 }
 
-inline run_errand()
+inline run_slice()
 {
     d_step {
-        take_errand(UPKEEP);
+        take_slice(UPKEEP);
         update_copy();
-        errand.mover = (copy[0] == NONE -> copy[1] : NONE);
-        errand.state = (GUARD(RETURN_AFTER_PLANNING) -> errand.state : BACK)
+        slice.mover = (copy[0] == NONE -> copy[1] : NONE);
+        slice.state = (GUARD(RETURN_AFTER_PLANNING) -> slice.state : DONE)
     };
     if
     :: d_step { choose_victim(0) }
@@ -46,12 +46,12 @@ end_stuck:
        false
     fi;
     if
-    :: GUARD(SUMMON_AFTER_RETURNING) ->
-       d_step { claim(atlas_is_alive, !destroyed); errand.user = NONE; errand.state = BACK };
-       summon(OWNER)
+    :: GUARD(WAKE_AFTER_RETURNING) ->
+       d_step { claim(atlas_is_alive, !destroyed); slice.user = NONE; slice.state = DONE };
+       wake(OWNER)
     :: else ->
-       summon(OWNER);
-       d_step { errand.user = NONE; errand.state = BACK }
+       wake(OWNER);
+       d_step { slice.user = NONE; slice.state = DONE }
     fi
 }
 
@@ -61,7 +61,7 @@ proctype upkeep()
     do
     :: begin_round(UPKEEP);
        if
-       :: wanted && errand.state == OUT -> run_errand()
+       :: wanted && slice.state == RUNNING -> run_slice()
        :: else
        fi;
        end_round(UPKEEP)
@@ -99,7 +99,7 @@ proctype host()
        :: d_step { frame < TICKS; frame++ }
        :: d_step { asked < CHANGES; asked++ }
        fi;
-       summon(OWNER)
+       wake(OWNER)
     :: leave(UPKEEP, DESTROY_WAITS_FOR_UPKEEP);
        leave(OWNER, DESTROY_WAITS_FOR_OWNER);
        destroyed = true;
@@ -116,10 +116,10 @@ proctype judge()
         claim(owner_never_waits, !visiting[OWNER]);
         if
         :: !leaving[UPKEEP] ->
-           claim(nobody_oversleeps, !summoned[OWNER]);
-           claim(nobody_oversleeps, !summoned[UPKEEP] || upkeep_is_stuck);
+           claim(nobody_oversleeps, !woken[OWNER]);
+           claim(nobody_oversleeps, !woken[UPKEEP] || upkeep_is_stuck);
            claim(every_tick_is_served,
-                 upkeep_is_stuck || (frame_served == frame && errand.state == AT_HOME));
+                 upkeep_is_stuck || (frame_served == frame && slice.state == IDLE));
            claim(owner_never_waits, committed == asked)
         :: else -> claim(nobody_oversleeps, destroyed || upkeep_is_stuck)
         fi

@@ -8,10 +8,10 @@
 #define OWNER 0
 #define UPKEEP 1
 
-mtype = { AT_HOME, OUT, BACK };
+mtype = { IDLE, RUNNING, DONE };
 
-typedef Errand {
-    mtype state = AT_HOME;
+typedef Slice {
+    mtype state = IDLE;
     /* On the way out: the regions that changed, and what they hold now. */
     byte changed;
     byte holds[REGIONS];
@@ -24,7 +24,7 @@ typedef Errand {
     byte frame_of_choice
 }
 
-Errand errand;
+Slice slice;
 byte layout[REGIONS] = NONE; /* the owner's: the sprite in each region */
 byte changed;                /* the owner's: a bit for each region that upkeep has not heard of */
 byte copy[REGIONS] = NONE;   /* upkeep's */
@@ -35,13 +35,13 @@ byte use[SPRITES] = LEAVING;
 byte last_touch[SPRITES]; /* only the checks read it */
 
 byte frame;       /* the number of ticks */
-byte frame_sent;  /* the owner's: the last tick that it has sent the errand for */
-byte frame_served; /* only the checks read it: the last tick whose errand upkeep has run */
+byte frame_sent;  /* the owner's: the last tick that it has sent the slice for */
+byte frame_served; /* only the checks read it: the last tick whose slice upkeep has run */
 byte asked, committed; /* the host's changes */
 
 /* For each of the two threads. */
-bool summoned[2];
-bool rung[2];     /* its event count has moved on since it read it */
+bool woken[2];
+bool signalled[2];     /* its event count has moved on since it read it */
 bool visiting[2]; /* it is at work on this atlas; the client list's lock guards this and `leaving` */
 bool leaving[2];
 
@@ -53,23 +53,23 @@ bool upkeep_is_stuck, destroyed;
 /* Scratch for the inside of one indivisible step. */
 hidden byte r;
 
-inline take_errand(thread)
+inline take_slice(thread)
 {
     claim(atlas_is_alive, !destroyed);
-    claim(errand_has_one_user, errand.user == NONE);
-    errand.user = thread
+    claim(slice_has_one_user, slice.user == NONE);
+    slice.user = thread
 }
 
 /* Only the one who sets the flag rings. */
-inline summon(thread)
+inline wake(thread)
 {
     if
     :: GUARD(RING_AFTER_FLAGGING) ->
        if
-       :: d_step { !summoned[thread]; summoned[thread] = true }; rung[thread] = true
-       :: summoned[thread]
+       :: d_step { !woken[thread]; woken[thread] = true }; signalled[thread] = true
+       :: woken[thread]
        fi
-    :: else -> rung[thread] = true; summoned[thread] = true
+    :: else -> signalled[thread] = true; woken[thread] = true
     fi
 }
 
@@ -77,15 +77,15 @@ inline summon(thread)
 inline begin_round(thread)
 {
     d_step {
-        rung[thread] = false;
+        signalled[thread] = false;
         visiting[thread] = !leaving[thread] || !GUARD(SKIP_WHAT_IS_LEAVING)
     };
     d_step {
         if
         :: visiting[thread] ->
            claim(atlas_is_alive, !destroyed);
-           wanted = summoned[thread];
-           summoned[thread] = false
+           wanted = woken[thread];
+           woken[thread] = false
         :: else
         fi
     }
@@ -96,8 +96,8 @@ inline end_round(thread)
     d_step {
         visiting[thread] = false;
         wanted = false;
-        rung[thread] = rung[thread] && GUARD(READ_BELL_BEFORE_FLAG)
+        signalled[thread] = signalled[thread] && GUARD(READ_COUNT_BEFORE_FLAG)
     };
 end_asleep:
-    rung[thread]
+    signalled[thread]
 }
