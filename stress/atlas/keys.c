@@ -63,7 +63,7 @@ void remove_keyed_sprites(atlas_app *app, uint32_t sparseness)
     if (!held)
         return;
     for (slot_list each = {.snapshot = held}; next_slot(&each);)
-        if (picture_of(each.info->location.user_data).keyed && one_in(sparseness))
+        if ((bool)picture_of(each.info->location.user_data).keyed && one_in(sparseness))
             remove_sprite(app, each.info->sprite);
     subject_release(&app->base, held);
 }

@@ -55,7 +55,7 @@ void observe(void *user, const ag_event *event)
     case AG_EVENT_PLACED:
         note_visible(app, event);
         /* A callback may make changes, and nobody owns the keyed sprites. */
-        if (picture_of(event->location.user_data).keyed && one_in(32))
+        if ((bool)picture_of(event->location.user_data).keyed && one_in(32))
             remove_sprite(app, event->sprite);
         TALLY(&app->base, PLACED, 1);
         TALLY(&app->base, ROTATED, (event->location.flags & AG_LOCATION_ROTATED) != 0);

@@ -70,7 +70,8 @@ void set_confirm(atlas_app *app, sprite_set *set)
         return;
     ag_status outcome = await_outcome(app, set->serial);
     ag_location now = host_locate(app->host, set->members[0]);
-    bool shown = is_visible(&now) && picture_of(now.user_data).version == set->image.version;
+    picture seen = picture_of(now.user_data);
+    bool shown = is_visible(&now) && seen.version == set->image.version;
     bool may_have_gone = !is_visible(&now) && (set->image.evictable || app->base.can_lose_device);
     if (outcome == AG_OK)
         REQUIRE_THAT(shown || may_have_gone, BROKEN(app, set, "does not show its finished change"));

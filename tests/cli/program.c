@@ -90,7 +90,8 @@ void write_churn_trace(const char *path)
     rng random = {7};
     for (int frame = 0; frame < CHURN_FRAMES; frame++) {
         bool rising = frame % 20 < 6;
-        for (int i = 0; i < 80; i++) {
+        bool resting = frame >= 30 && frame < 100; /* only sprites that last are moved */
+        for (int i = 0; i < 80 && !resting; i++) {
             uint32_t id = rng_below(&random, CHURN_IDS);
             if (live[id]) {
                 fprintf(file, "remove %u\n", id);

@@ -33,7 +33,7 @@ bool read_trace_bytes(const void *bytes, size_t size, ag_trace *trace, ag_trace_
 /* Waves of adds, of which most are soon removed: it opens pages, moves sprites and closes pages. */
 #define CHURN_PAGE 128
 #define CHURN_IDS 400
-#define CHURN_FRAMES 60
+#define CHURN_FRAMES 120
 void write_churn_trace(const char *path);
 
 typedef struct outcome {

@@ -221,16 +221,28 @@ void game_compact(game *play)
     game_frame(play);
 }
 
+/* The atlas does not bother to move sprites while most of them die young. */
+static void let_sprites_age(game *play)
+{
+    for (int i = 0; i < 100; i++) {
+        ag_atlas_tick(play->atlas);
+        if (!play->rules.threads)
+            (void)ag_atlas_step(play->atlas);
+    }
+}
+
 void game_battle(game *play, uint32_t frames, uint32_t drop_period)
 {
     game_fill_all(play);
     for (uint32_t i = 0; i < frames; i++) {
         assert_ok(game_flush(play));
         (drop_period && i % drop_period == 0 ? game_drop : game_draw)(play);
-        if (i == 0) /* so sparse that any planner would move */
-            game_churn(play, 3 * CELLS / 4, 0);
-        else
+        if (i == 0) {
+            let_sprites_age(play);
+            game_churn(play, 3 * CELLS / 4, 0); /* so sparse that any planner would move */
+        } else {
             game_churn(play, 6, i < 2 * frames / 3 ? 25 : 90);
+        }
     }
 }
 

@@ -177,6 +177,7 @@ static void accept_serial(atlas_walk *walk, ag_serial serial, const change_part 
 static void accept_remove(change_part *part, bool may_fail)
 {
     known_sprite *sprite = part->sprite;
+    REQUIRE(sprite);
     part->others_stay = sprite->owners - sprite->leaving > 1;
     sprite->removing = !part->others_stay;
     if (part->others_stay && !may_fail) {
@@ -214,7 +215,7 @@ static void accept(atlas_walk *walk, planned_change *planned, const ag_change *c
         }
     }
     if (count == 1 && may_fail && parts[0].kind == PART_FOUND)
-        REQUIRE_EQUAL(serial, parts[0].sprite->added);
+        REQUIRE(parts[0].sprite && serial == parts[0].sprite->added);
     else
         accept_serial(walk, serial, parts, count);
 }

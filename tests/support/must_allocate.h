@@ -9,7 +9,7 @@
 /* Zeroed, and never NULL; free() it. */
 static inline void *must_allocate(size_t count, size_t size)
 {
-    void *memory = calloc(count ? count : 1, size);
+    void *memory = calloc(count ? count : 1, size ? size : 1);
     if (!memory) {
         fputs("the test ran out of memory\n", stderr);
         abort();

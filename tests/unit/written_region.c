@@ -1,5 +1,7 @@
 #include "written_region.h"
 
+#include "support/require.h"
+
 enum { ROW_SLACK = 3 }; /* bytes; odd, so that rows are not aligned */
 
 static uint8_t *write_level(const ag_op *op, uint32_t level, size_t stride, size_t rows, int junk)
@@ -59,7 +61,7 @@ written write_sprite(const ag_pixel_rules *rules, const ag_sprite_desc *desc, bo
     assert_ok(ag_heap_init(&heap, &allocator.hooks));
     assert_null(ag_upload_problem(rules, desc));
     ag_upload upload;
-    assert_true(keep_upload(&upload, &heap, rules, desc));
+    REQUIRE(keep_upload(&upload, &heap, rules, desc));
     upload.rotated = rotated;
     ag_rect region = ag_region_around(rules, ag_gutter_of(desc->flags), desc->width, desc->height);
     if (rotated)
