@@ -111,23 +111,23 @@ static void create_renderer(void)
 
 #define EXTENSION(name) ((PFN_##name)vkGetInstanceProcAddr(vk.context.instance, #name))
 
-static uint32_t validation_layer_version(void)
+static bool has_newer_layer(void)
 {
     VkLayerProperties layers[64];
     uint32_t count = sizeof layers / sizeof *layers;
     if (vkEnumerateInstanceLayerProperties(&count, layers) < 0)
-        return 0;
+        return false;
     while (count--)
         if (strcmp(layers[count].layerName, "VK_LAYER_KHRONOS_validation") == 0)
-            return layers[count].specVersion;
-    return 0;
+            return layers[count].specVersion >= VK_MAKE_API_VERSION(0, 1, 4, 0);
+    return false;
 }
 
 /* Across submissions and of what shaders read, too. A layer that is given the old setting ignores
  * the new ones. */
 static void ask_for_synchronization_checks(void)
 {
-    if (validation_layer_version() >= VK_MAKE_API_VERSION(0, 1, 4, 0)) {
+    if (has_newer_layer()) {
         setenv("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true", true);
         setenv("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "true", true);
     } else {
@@ -271,8 +271,9 @@ static void drop(uint64_t frame)
 static const uint8_t *finish(uint64_t frame)
 {
     frame += self.frames_before;
-    /* Newer layers see no hazard with a frame that the host has waited for. */
-    let_run(vk.expects_complaints ? self.last_frame : frame);
+    /* Newer layers see no hazard with a frame that the host has waited for. Older ones lose
+     * track of a timeline that skips a value. */
+    let_run(vk.expects_complaints && has_newer_layer() ? self.last_frame : frame);
     const uint8_t *canvas = renderer_wait(&vk.renderer, frame);
     if (frame == self.last_frame) /* which lets validation forget what it has seen */
         VK(vkQueueWaitIdle(vk.context.queue));
