@@ -28,6 +28,9 @@ typedef enum ag_copy_mode {
     AG_COPY_WITHIN_PAGE = 0,     /* any copy, also between two places on one page */
     AG_COPY_THROUGH_SCRATCH = 1, /* a move within a page goes out to a scratch page and back */
     AG_COPY_BETWEEN_PAGES = 2,   /* sprites only ever move to another page */
+    /** The back end only uploads. Nothing is compacted, and a compaction ends without a move.
+     *  Patches, and pages that grow, are refused with AG_UNSUPPORTED. */
+    AG_COPY_NEVER = 3,
     AG_COPY_MODE_MAX_ENUM = 0x7fffffff
 } ag_copy_mode;
 
@@ -65,7 +68,8 @@ typedef struct ag_backend {
     uint32_t batch_bytes;
     void *user;
     /** Called first, while the atlas is being made: keep `atlas`, but do not call it yet.
-     *  A status other than AG_OK refuses the atlas. May be NULL. */
+     *  A status other than AG_OK refuses the atlas. It may change `flags` and `copy_mode` in the
+     *  struct that the atlas was given, which is read again afterwards. May be NULL. */
     ag_status (*attach)(void *user, ag_atlas *atlas, const ag_page_spec *spec);
     /** Takes the batches that it can, and reports what it knows. It must not wait for a fence.
      *  Unless the back end is concurrent, only ag_atlas_flush() calls it, on its caller's thread.

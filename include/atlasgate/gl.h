@@ -1,9 +1,15 @@
-/* The OpenGL 4.3 and OpenGL ES 3.2 back end, in libatlasgate-gl. It needs no GL header.
+/* The back end for OpenGL 3.3, OpenGL ES 3.0, WebGL 2 and later, in libatlasgate-gl. It needs no
+ * GL header.
  *
  * A frame:  add what is missing;  ag_atlas_flush();  acquire a snapshot and draw;  tick;  swap.
  *
  * A flush issues the atlas's uploads and copies, so call it every frame. The helper leaves all GL
- * state as it found it, never waits, and never calls glGetError().
+ * state as it found it, never waits, and never calls glGetError() or glGetGraphicsResetStatus().
+ *
+ * Without glCopyImageSubData() it copies from a framebuffer, by way of a scratch page. A format
+ * that no framebuffer can have, such as a block format, is then never copied: see AG_COPY_NEVER.
+ * The logger hears of that, and once there is an atlas, ag_gl_backend()->copy_mode is the mode in
+ * use.
  *
  * ag_sprite_desc.texture is the name of a complete GL_TEXTURE_2D, whose texels are copied as they
  * are stored: its format is the pages'. The commands that draw it come before the flush.
@@ -25,10 +31,17 @@ typedef struct ag_gl ag_gl;
  *  its `max_pages`. Otherwise each is a GL_TEXTURE_2D. Not with pages that grow. */
 #define AG_GL_ARRAY 0x1u
 /** Several contexts of one share group use the atlas: any of them may be the GL thread's, and each
- *  calls ag_gl_sync() before it draws. The helper then calls glFlush() after each batch. */
+ *  calls ag_gl_sync() before it draws. The helper then calls glFlush() after each batch. Not with
+ *  WebGL. */
 #define AG_GL_SHARED 0x2u
+/** The host does not need its state kept, so a flush asks for none, which would stall a threaded
+ *  driver. Creating the atlas, and any flush, may then put these back to GL's initial values: the
+ *  active texture unit, the last unit's textures, the unpack buffer and settings, and the read
+ *  framebuffer. */
+#define AG_GL_DISCARD_STATE 0x4u
 
-/** The arguments of glTexStorage2D() or glTexStorage3D(). Later versions may add members. */
+/** The arguments of glTexStorage2D() or glTexStorage3D(); where the context has neither, define
+ *  every level. Later versions may add members. */
 typedef struct ag_gl_storage {
     uint32_t struct_size;
     uint32_t target, levels, internal_format;
@@ -41,12 +54,14 @@ typedef struct ag_gl_desc {
     /** The size of the staging ring; 0 means 16 MiB. While it is full, uploads stay pending. A
      *  sprite that is larger than the ring gets a buffer of its own. */
     uint32_t staging_bytes;
+    /** AG_COPY_WITHIN_PAGE gives way to AG_COPY_THROUGH_SCRATCH where it is impossible or slow. */
     ag_copy_mode copy_mode;
     const ag_allocator *allocator; /* NULL means the C library's */
     const ag_logger *logger;       /* NULL means silence */
 
     void *user; /* for the three callbacks, none of which may call atlasgate */
-    /** Required. It must find the functions of OpenGL 1.1 too, as SDL's and GLFW's do. */
+    /** Required. It must find the functions of OpenGL 1.1 too, as SDL's, GLFW's and
+     *  emscripten_webgl_get_proc_address() do. */
     void *(*get_proc_address)(void *user, const char *name);
     /** Makes a texture with this storage in place of the helper, or returns 0. It may leave the
      *  texture bound to `storage->target`. Give both of these or neither. */

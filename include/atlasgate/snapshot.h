@@ -101,7 +101,9 @@ AG_API size_t ag_snapshot_pages(const ag_snapshot *snapshot, ag_page *pages, siz
 /** One row of the table for shaders, laid out as the std140 or std430 struct
  *  `{ uvec2 sprite; uint page_index; uint flags; vec4 uv; }`. A shader reads row
  *  `handle.x & 0xffffff`, and draws nothing if that is past the end, if `sprite != handle`, or if
- *  `flags` is 0, as it is in an empty row, which would match the handle 0. */
+ *  `flags` is 0, as it is in an empty row, which would match the handle 0.
+ *  Without storage buffers, upload the same bytes as an RGBA32UI texture: row n is texels 2n and
+ *  2n + 1, and the second holds the bits of `uv`. */
 typedef struct ag_table_row {
     uint32_t sprite_low, sprite_high; /* the halves of ag_sprite.bits; 0 if none is visible */
     uint32_t page_index;

@@ -43,16 +43,24 @@ static GLsync APIENTRY fence_sync(GLenum condition, GLbitfield flags)
     return self.fences[place].sync = glFenceSync(condition, flags);
 }
 
-static GLenum APIENTRY client_wait_sync(GLsync sync, GLbitfield flags, GLuint64 timeout)
+static void APIENTRY get_sync(GLsync sync, GLenum name, GLsizei count, GLsizei *length,
+                              GLint *value)
 {
-    EXPECT(flags == 0 && timeout == 0); /* it never submits or waits */
-    EXPECT(sync == self.fences[self.fences_passed % MOST_FENCES].sync);
-    if (gl.faults.was_reset)
-        return GL_ALREADY_SIGNALED;
-    if (self.fences[self.fences_passed % MOST_FENCES].frame > self.finished_frame)
-        return GL_TIMEOUT_EXPIRED;
-    self.fences_passed++;
-    return glClientWaitSync(sync, GL_SYNC_FLUSH_COMMANDS_BIT, UINT64_C(60000000000));
+    EXPECT(name == GL_SYNC_STATUS && sync == self.fences[self.fences_passed % MOST_FENCES].sync);
+    if (gl.faults.was_reset) {
+        *value = GL_SIGNALED;
+    } else if (self.fences[self.fences_passed % MOST_FENCES].frame > self.finished_frame) {
+        *value = GL_UNSIGNALED;
+    } else {
+        self.fences_passed++;
+        glClientWaitSync(sync, GL_SYNC_FLUSH_COMMANDS_BIT, UINT64_C(60000000000));
+        glGetSynciv(sync, name, count, length, value);
+    }
+}
+
+static GLboolean APIENTRY is_sync(GLsync sync)
+{
+    return !gl.faults.was_reset && glIsSync(sync);
 }
 
 static void APIENTRY flush_commands(void)
@@ -123,7 +131,8 @@ static void *find_function(void *user, const char *name)
         any_function function;
     } own[] = {
         {"glFenceSync", (any_function)fence_sync},
-        {"glClientWaitSync", (any_function)client_wait_sync},
+        {"glGetSynciv", (any_function)get_sync},
+        {"glIsSync", (any_function)is_sync},
         {"glFlush", (any_function)flush_commands},
         {"glWaitSync", (any_function)wait_sync},
         {"glGetGraphicsResetStatus", (any_function)get_reset_status},
@@ -207,12 +216,12 @@ static const char *start(egl_api api, bool validate)
 
 static const char *start_gl(bool validate)
 {
-    return start(EGL_API_OPENGL_4_3, validate);
+    return start(EGL_API_OPENGL_3_3, validate);
 }
 
 static const char *start_gles(bool validate)
 {
-    return start(EGL_API_OPENGL_ES_3_2, validate);
+    return start(EGL_API_OPENGL_ES_3_0, validate);
 }
 
 static void destroy_contexts(void)

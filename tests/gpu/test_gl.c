@@ -35,6 +35,7 @@ static GLint get(GLenum name)
 
 static void assert_state_survives(ag_format format, bool layered)
 {
+    game *play = game_start((game_rules){.device.layered = layered, .atlas.format = format});
     size_t count = COUNT_OF(settings) - (tested == &gles_device);
     GLuint textures[2], buffer;
     glGenTextures(2, textures);
@@ -46,7 +47,8 @@ static void assert_state_survives(ag_format format, bool layered)
     for (size_t i = 0; i < count; i++)
         glPixelStorei(settings[i].name, settings[i].odd);
 
-    game *play = game_start((game_rules){.device.layered = layered, .atlas.format = format});
+    assert_ok(ag_atlas_destroy(play->atlas));
+    assert_ok(ag_atlas_create(&play->rules.atlas, &play->atlas));
     game_fill_all(play);
     assert_ok(game_flush(play));
     assert_int_equal(get(GL_ACTIVE_TEXTURE), GL_TEXTURE5);
@@ -58,10 +60,10 @@ static void assert_state_survives(ag_format format, bool layered)
         glPixelStorei(settings[i].name, settings[i].usual);
     }
     assert_int_equal(gl.calls.flushes, 0);
-    game_draw(play);
-    game_end(play);
     glDeleteTextures(2, textures);
     glDeleteBuffers(1, &buffer);
+    game_draw(play);
+    game_end(play);
 }
 
 TEST(state_of_the_host_is_neither_changed_nor_relied_on)
@@ -132,8 +134,8 @@ static void assert_context_is_refused(gl_faults faults, const char *cause)
 
 TEST(old_contexts_are_refused_with_the_cause)
 {
-    assert_context_is_refused((gl_faults){.version = "4.1 Metal - 76.3"}, "context is 4.1 Metal");
-    assert_context_is_refused((gl_faults){.version = "OpenGL ES 3.1 V@1"}, "is OpenGL ES 3.1");
+    assert_context_is_refused((gl_faults){.version = "2.1 Metal - 76.3"}, "context is 2.1 Metal");
+    assert_context_is_refused((gl_faults){.version = "OpenGL ES 2.0 V@1"}, "is OpenGL ES 2.0");
     assert_context_is_refused((gl_faults){.missing_function = "glTexStorage3D"}, "glTexStorage3D");
 }
 

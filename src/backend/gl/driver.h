@@ -2,47 +2,12 @@
 #define AG_BACKEND_GL_DRIVER_H
 
 #include "atlasgate/gl.h"
+#include "backend/gl/api.h"
 #include "backend/gpu/helper.h"
 #include "platform/thread.h"
 
-#include <GL/glcorearb.h>
-
-/* All are in both OpenGL 4.3 and OpenGL ES 3.2. */
-#define AG_GL_FUNCTIONS(X)                                                                         \
-    X(BindBuffer, BINDBUFFER)                                                                      \
-    X(BindTexture, BINDTEXTURE)                                                                    \
-    X(BufferData, BUFFERDATA)                                                                      \
-    X(ClientWaitSync, CLIENTWAITSYNC)                                                              \
-    X(CompressedTexSubImage2D, COMPRESSEDTEXSUBIMAGE2D)                                            \
-    X(CompressedTexSubImage3D, COMPRESSEDTEXSUBIMAGE3D)                                            \
-    X(CopyImageSubData, COPYIMAGESUBDATA)                                                          \
-    X(DeleteBuffers, DELETEBUFFERS)                                                                \
-    X(DeleteSync, DELETESYNC)                                                                      \
-    X(DeleteTextures, DELETETEXTURES)                                                              \
-    X(FenceSync, FENCESYNC)                                                                        \
-    X(Flush, FLUSH)                                                                                \
-    X(GenBuffers, GENBUFFERS)                                                                      \
-    X(GenTextures, GENTEXTURES)                                                                    \
-    X(GetBufferParameteri64v, GETBUFFERPARAMETERI64V)                                              \
-    X(GetIntegerv, GETINTEGERV)                                                                    \
-    X(GetStringi, GETSTRINGI)                                                                      \
-    X(GetTexParameteriv, GETTEXPARAMETERIV)                                                        \
-    X(MapBufferRange, MAPBUFFERRANGE)                                                              \
-    X(PixelStorei, PIXELSTOREI)                                                                    \
-    X(TexParameteri, TEXPARAMETERI)                                                                \
-    X(TexStorage2D, TEXSTORAGE2D)                                                                  \
-    X(TexStorage3D, TEXSTORAGE3D)                                                                  \
-    X(TexSubImage2D, TEXSUBIMAGE2D)                                                                \
-    X(TexSubImage3D, TEXSUBIMAGE3D)                                                                \
-    X(UnmapBuffer, UNMAPBUFFER)                                                                    \
-    X(WaitSync, WAITSYNC)
-
-typedef struct ag_gl_functions {
-#define AG_MEMBER(name, NAME) PFNGL##NAME##PROC name;
-    AG_GL_FUNCTIONS(AG_MEMBER)
-#undef AG_MEMBER
-    PFNGLGETGRAPHICSRESETSTATUSPROC GetGraphicsResetStatus; /* NULL if the context lacks it */
-} ag_gl_functions;
+/* A bit for each, so that a set of them is a mask. */
+typedef enum ag_gl_api { AG_GL_DESKTOP = 1, AG_GL_ES = 2, AG_GL_WEB = 4 } ag_gl_api;
 
 typedef struct ag_gl_format {
     GLenum internal;
@@ -53,21 +18,28 @@ typedef struct ag_gl_format {
 typedef struct ag_gl_object {
     GLuint name;
     GLenum target;
+    /* WebGL cannot map a buffer, so there one is plain memory, for one batch at a time. */
+    char *memory;
+    size_t capacity;
 } ag_gl_object;
 
-enum { AG_GL_UNPACK_SETTINGS = 11 };
+enum { AG_GL_UNPACK_SETTINGS = 13 };
 
-/* What the helper changes, as the host had it. */
+/* What the helper changes, as it is to be left. */
 typedef struct ag_gl_state {
-    GLint texture, array, buffer;
+    GLint active_unit;
+    GLint texture, array; /* on the helper's unit */
+    GLint buffer, framebuffer;
     GLint unpack[AG_GL_UNPACK_SETTINGS];
 } ag_gl_state;
 
 struct ag_gl {
     ag_gpu gpu;
     ag_gl_desc desc;
-    ag_gl_functions call;
-    bool is_es;
+    ag_gl_functions call; /* those that the context does not offer are NULL */
+    ag_gl_api api;
+    bool has_block_settings; /* GL_UNPACK_COMPRESSED_BLOCK_... */
+    GLenum unit;             /* the last texture unit, which the helper works on */
     ag_gl_format format;
     ag_gl_state host_state;
 

@@ -23,16 +23,17 @@ static ag_gpu_fence fence(ag_gpu *gpu)
     return (ag_gpu_fence){.object = sync};
 }
 
-/* A reset makes every fence read as passed, so ask about one after asking about the fence. */
+/* After a reset every fence reads as passed, and every other question is answered with 0. Asking
+ * for the reset status would be plainer, but GL may tell that only once, and the host needs it. */
 static ag_status test_fence(ag_gpu *gpu, ag_gpu_fence tested)
 {
     ag_gl *gl = ag_gl_of(gpu);
-    GLenum state = tested.object ? gl->call.ClientWaitSync(tested.object, 0, 0) : GL_WAIT_FAILED;
-    bool was_reset =
-        gl->call.GetGraphicsResetStatus && gl->call.GetGraphicsResetStatus() != GL_NO_ERROR;
-    if (!was_reset && state == GL_TIMEOUT_EXPIRED)
+    GLint state = 0;
+    if (tested.object)
+        gl->call.GetSynciv(tested.object, GL_SYNC_STATUS, 1, NULL, &state);
+    if (state == GL_UNSIGNALED)
         return AG_PENDING;
-    if (!was_reset && (state == GL_ALREADY_SIGNALED || state == GL_CONDITION_SATISFIED))
+    if (state == GL_SIGNALED && gl->call.IsSync(tested.object))
         return AG_OK;
     set_newest(gl, NULL);
     return AG_REFUSE(&gpu->logger, AG_DEVICE_LOST, "the OpenGL context was lost");
@@ -64,7 +65,7 @@ static const ag_gpu_driver driver = {
 
 static const char *problem_with(const ag_gl_desc *desc)
 {
-    if (desc->flags & ~(AG_GL_ARRAY | AG_GL_SHARED))
+    if (desc->flags & ~(AG_GL_ARRAY | AG_GL_SHARED | AG_GL_DISCARD_STATE))
         return "has an unknown flag";
     if (!desc->get_proc_address)
         return "needs get_proc_address";

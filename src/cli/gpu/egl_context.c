@@ -18,10 +18,10 @@ void *egl_find(void *display, const char *name)
 
 EGLContext egl_create_context(const egl_display *display, egl_api api, EGLContext share, bool debug)
 {
-    bool es = api == EGL_API_OPENGL_ES_3_2;
+    bool es = api == EGL_API_OPENGL_ES_3_0;
     const EGLint attributes[][2] = {
-        {EGL_CONTEXT_MAJOR_VERSION, es ? 3 : 4},
-        {EGL_CONTEXT_MINOR_VERSION, es ? 2 : 3},
+        {EGL_CONTEXT_MAJOR_VERSION, 3},
+        {EGL_CONTEXT_MINOR_VERSION, es ? 0 : 3},
         {EGL_CONTEXT_OPENGL_DEBUG, debug},
         {EGL_NONE},
     };
@@ -85,6 +85,6 @@ EGLContext egl_open(egl_display *display, egl_api api, failure *why)
         describe_failure(why,
                          "no EGL driver offers %s: install your GPU's, or Mesa's (libegl-mesa0 and "
                          "libgl1-mesa-dri on Debian)",
-                         api == EGL_API_OPENGL_4_3 ? "OpenGL 4.3" : "OpenGL ES 3.2");
+                         api == EGL_API_OPENGL_3_3 ? "OpenGL 3.3" : "OpenGL ES 3.0");
     return context;
 }

@@ -12,7 +12,8 @@ typedef struct egl_display {
     EGLDisplay handle;
 } egl_display;
 
-typedef enum egl_api { EGL_API_OPENGL_4_3, EGL_API_OPENGL_ES_3_2 } egl_api;
+/* The least that will do: a driver may give a later version. */
+typedef enum egl_api { EGL_API_OPENGL_3_3, EGL_API_OPENGL_ES_3_0 } egl_api;
 
 /* Opens the first device that has `api`, and makes a context current on it. */
 EGLContext egl_open(egl_display *display, egl_api api, failure *why);

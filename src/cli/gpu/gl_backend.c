@@ -84,7 +84,7 @@ cli_backend *open_gl_backend(const ag_allocator *allocator, failure *why)
     gl_backend *self = calloc(1, sizeof *self);
     if (!self)
         describe_failure(why, "no memory for the OpenGL back end");
-    if (!self || !egl_open(&self->display, EGL_API_OPENGL_4_3, why)) {
+    if (!self || !egl_open(&self->display, EGL_API_OPENGL_3_3, why)) {
         free(self);
         return NULL;
     }

@@ -1,4 +1,4 @@
-/* Draws quads from an atlas, through the shader table, in OpenGL 4.3 or OpenGL ES 3.2. */
+/* Draws quads from an atlas, through the shader table, in OpenGL 3.3, ES 3.0 or WebGL 2. */
 #ifndef GL_RENDERER_H
 #define GL_RENDERER_H
 
@@ -6,18 +6,24 @@
 
 #include <atlasgate/gl.h>
 
+#ifdef __EMSCRIPTEN__
+#include <GLES3/gl3.h>
+#else
 #define GL_GLEXT_PROTOTYPES
 #include <GL/glcorearb.h>
+#endif
 
 typedef struct gl_table {
-    GLuint buffer;
+    GLuint texture;
     uint64_t epoch;
     ag_table_row rows[TABLE_ROWS];
 } gl_table;
 
-/** It belongs to one context, and its objects go with that. */
+/** It belongs to one context, and its objects go with that. It uses texture units 0 and 1, and
+ *  expects the unpack settings to be GL's initial ones. */
 typedef struct gl_renderer {
-    GLuint programs[2]; /* by scene.layered */
+    GLuint programs[2];  /* by scene.layered */
+    GLint bound_page[2]; /* the uniform of each */
     GLuint vertex_array, quads;
     gl_table tables[FRAMES_IN_FLIGHT];
 } gl_renderer;
