@@ -3,9 +3,6 @@
 
 #include <stdlib.h>
 
-/* The largest block, and a multiple of all others. */
-enum { STAGING_ALIGNMENT = 16 };
-
 /* A batch that is recorded, and what it keeps until it ends. */
 typedef struct batch_record {
     ag_link link;
@@ -27,6 +24,11 @@ static batch_record *record_of(ag_link *link)
 static ag_rect at_level(ag_rect rect, uint32_t level)
 {
     return (ag_rect){rect.x >> level, rect.y >> level, rect.width >> level, rect.height >> level};
+}
+
+static size_t aligned(size_t bytes, size_t alignment)
+{
+    return (bytes + alignment - 1) & ~(alignment - 1);
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -104,10 +106,10 @@ static bool list_transfers(ag_gpu *gpu, const ag_batch *batch, size_t *count, si
             };
             if (from)
                 continue;
-            transfer->stride = (size_t)(transfer->region.width / block.width) * block.bytes;
+            size_t row_bytes = (size_t)(transfer->region.width / block.width) * block.bytes;
+            transfer->stride = aligned(row_bytes, gpu->alignment.stride);
             transfer->bytes = transfer->stride * (transfer->region.height / block.height);
-            *staging_bytes +=
-                (transfer->bytes + STAGING_ALIGNMENT - 1) & -(size_t)STAGING_ALIGNMENT;
+            *staging_bytes += aligned(transfer->bytes, gpu->alignment.offset);
         }
     }
     qsort(gpu->transfers, *count, sizeof *gpu->transfers, compare_transfers);
@@ -194,13 +196,14 @@ void ag_gpu_record(ag_gpu *gpu)
         return;
     bool entered = false;
     ag_batch batch;
-    while (!gpu->ring_is_full && has_spare_record(gpu) && ag_atlas_take_batch(gpu->atlas, &batch)) {
-        if (!entered)
+    while (!gpu->lost && !gpu->ring_is_full && has_spare_record(gpu) &&
+           ag_atlas_take_batch(gpu->atlas, &batch)) {
+        if (!entered && gpu->driver->enter)
             gpu->driver->enter(gpu);
         entered = true;
         record_batch(gpu, &batch);
     }
-    if (entered)
+    if (entered && gpu->driver->leave)
         gpu->driver->leave(gpu);
     gpu->is_behind = gpu->ring_is_full;
 }

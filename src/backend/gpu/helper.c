@@ -9,6 +9,8 @@ enum {
     DEFAULT_STAGING_BYTES = 16 << 20,
     /* Large batches need few barriers and fences, but several must fit in the ring at once. */
     BATCHES_PER_RING = 4,
+    /* A multiple of all other blocks. */
+    LARGEST_BLOCK_BYTES = 16,
 };
 
 static size_t slot_bytes(const ag_gpu *gpu)
@@ -41,12 +43,14 @@ static bool create_objects(ag_gpu *gpu)
     gpu->slots = ag_alloc_zeroed(&gpu->heap, slot_bytes(gpu));
     if (!gpu->slots)
         return false;
-    gpu->driver->enter(gpu);
+    if (gpu->driver->enter)
+        gpu->driver->enter(gpu);
     gpu->ring_buffer = gpu->driver->create_buffer(gpu, gpu->ring.size);
     if (gpu->ring_buffer && gpu->layered)
         gpu->array = gpu->driver->create_texture(
             gpu, (ag_gpu_extent){spec->width, spec->height, spec->max_pages});
-    gpu->driver->leave(gpu);
+    if (gpu->driver->leave)
+        gpu->driver->leave(gpu);
     return gpu->layered ? gpu->array != NULL : gpu->ring_buffer != NULL;
 }
 
@@ -91,6 +95,8 @@ ag_status ag_gpu_create(const ag_gpu_options *options, size_t size, void **helpe
     gpu->driver = options->driver;
     gpu->logger = options->logger;
     gpu->layered = options->layered;
+    gpu->alignment.stride = AG_OR(options->alignment.stride, 1);
+    gpu->alignment.offset = AG_MAX(options->alignment.offset, LARGEST_BLOCK_BYTES);
     gpu->ring.size = AG_OR(options->staging_bytes, DEFAULT_STAGING_BYTES);
     gpu->backend = (ag_backend){
         .struct_size = sizeof gpu->backend,

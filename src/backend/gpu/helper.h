@@ -1,5 +1,5 @@
-/* What the Vulkan and OpenGL helpers share: being a back end, the pages' lifetimes, staging, and
- * the batches in flight. Each supplies a driver, which does nothing but call its API.
+/* What the GPU helpers share: being a back end, the pages' lifetimes, staging, and the batches in
+ * flight. Each supplies a driver, which does nothing but call its API.
  *
  * A batch is reported ordered as soon as it is recorded, and finished once its fence has passed.
  * Until then it keeps its staging, and the page that it destroys. Fences pass in order. */
@@ -36,6 +36,12 @@ typedef struct ag_gpu_staging {
     size_t offset, bytes;
 } ag_gpu_staging;
 
+/* What the stride and the offset of each upload are multiples of: powers of two, or 0 for tightly
+ * packed rows at the offsets that any format needs. */
+typedef struct ag_gpu_alignment {
+    uint32_t stride, offset;
+} ag_gpu_alignment;
+
 /* One level of an upload or a copy, or one copy of an import, as the driver is handed it. */
 typedef struct ag_gpu_transfer {
     const ag_op *op;
@@ -51,7 +57,7 @@ typedef struct ag_gpu_transfer {
 typedef struct ag_gpu_driver {
     /* Can the device have the pages of `gpu->spec`? */
     ag_status (*check)(ag_gpu *gpu);
-    /* Textures are made, and batches run, only between these two. */
+    /* Textures are made, and batches run, only between these two. Both may be NULL. */
     void (*enter)(ag_gpu *gpu);
     void (*leave)(ag_gpu *gpu);
 
@@ -80,6 +86,7 @@ struct ag_gpu {
     const ag_gpu_driver *driver;
     ag_logger logger;
     ag_backend backend;
+    ag_gpu_alignment alignment;
     bool layered;
     bool can_record;
     bool lost;
@@ -109,6 +116,7 @@ typedef struct ag_gpu_options {
     uint32_t staging_bytes;
     ag_copy_mode copy_mode;
     bool layered;
+    ag_gpu_alignment alignment;
 } ag_gpu_options;
 
 /* Makes a zeroed helper of `size` bytes. */
