@@ -87,8 +87,12 @@ ag_status ag_gl_create(const ag_gl_desc *desc, ag_gl **gl)
                          problem ? problem : "comes with nowhere to put the helper");
 
     ag_gpu_options options = {
-        &driver,         known.allocator,           logger, known.staging_bytes,
-        known.copy_mode, known.flags & AG_GL_ARRAY,
+        .driver = &driver,
+        .allocator = known.allocator,
+        .logger = logger,
+        .staging_bytes = known.staging_bytes,
+        .copy_mode = known.copy_mode,
+        .layered = known.flags & AG_GL_ARRAY,
     };
     void *memory;
     ag_status status = ag_gpu_create(&options, sizeof **gl, &memory);
