@@ -1,15 +1,23 @@
 /* An atlas's own life: making it, giving it another back end, and destroying it. */
 #include "api/atlas.h"
 
-static ag_status attach(ag_atlas *atlas, const ag_backend *backend)
+/* `given` is the host's struct, in which `attach` may say more, and `backend` is our copy. */
+static ag_status attach(ag_atlas *atlas, const ag_backend *given, ag_backend backend)
 {
+    const ag_logger *logger = ag_logger_of(atlas);
     ag_page_spec spec = ag_settings_page_spec(&atlas->shared.settings);
-    ag_status status = backend->attach ? backend->attach(backend->user, atlas, &spec) : AG_OK;
+    ag_status status = backend.attach ? backend.attach(backend.user, atlas, &spec) : AG_OK;
+    if (status != AG_OK) {
+        ag_log(logger, AG_LOG_ERROR, "the back end refused the atlas: %s", ag_status_text(status));
+    } else {
+        status = ag_backend_read_again(&atlas->shared.settings, given, &backend);
+        if (status != AG_OK && backend.detach)
+            backend.detach(backend.user);
+    }
     atlas->attached = status == AG_OK;
-    return atlas->attached
-               ? AG_OK
-               : AG_REFUSE(ag_logger_of(atlas), status, "the back end refused the atlas: %s",
-                           ag_status_text(status));
+    ag_outbox_change_backend(&atlas->shared.outbox, atlas->attached ? &backend : NULL);
+    ag_space_note_backend(&atlas->pump.space);
+    return status;
 }
 
 static void detach(ag_atlas *atlas)
@@ -66,7 +74,7 @@ static ag_status assemble(ag_atlas *atlas, const ag_backend *backend)
     atlas->gate = atlas->pump.space.gate;
     atlas->mapping = atlas->pump.space.mapping;
     shared->uses.tag_bits = shared->outbox.taken.tag_bits = atlas->mapping->handles.tag_bits;
-    status = attach(atlas, backend);
+    status = attach(atlas, shared->settings.desc.backend, *backend);
     /* Last, so that a failure never has threads to join, which a read section could not do. */
     if (status == AG_OK)
         status = find_threads(atlas);
@@ -168,16 +176,14 @@ static ag_status hide_sprites(ag_atlas *atlas)
 }
 
 /* With the owner lock taken, and no snapshot left that shows a page. */
-static ag_status change_backend(ag_atlas *atlas, const ag_backend *backend)
+static ag_status change_backend(ag_atlas *atlas, const ag_backend *given, ag_backend backend)
 {
     ag_pump *pump = &atlas->pump;
     pass_in_full(pump);
     if (pump->space.page_count)
         return AG_REFUSE(ag_logger_of(atlas), AG_BUSY, "a snapshot is still held");
     detach(atlas);
-    ag_status status = attach(atlas, backend);
-    ag_outbox_change_backend(&atlas->shared.outbox, status == AG_OK ? backend : NULL);
-    ag_space_note_backend(&pump->space);
+    ag_status status = attach(atlas, given, backend);
     pump->knows_device_lost = status != AG_OK;
     return status;
 }
@@ -199,7 +205,7 @@ ag_status ag_atlas_recover(ag_atlas *atlas, const ag_backend *backend)
         /* A read section may still be sampling the old back end's pages. */
         ag_reclaim(atlas);
         ag_owner_lock_take(&atlas->owner_lock);
-        status = change_backend(atlas, &known);
+        status = change_backend(atlas, backend, known);
         ag_owner_lock_drop(&atlas->owner_lock);
     }
     resume(atlas);

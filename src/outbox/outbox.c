@@ -144,7 +144,7 @@ void ag_outbox_change_backend(ag_outbox *outbox, const ag_backend *backend)
     outbox->backend = backend ? *backend : (ag_backend){0};
     outbox->concurrent = outbox->backend.flags & AG_BACKEND_CONCURRENT;
     outbox->imports = outbox->backend.flags & AG_BACKEND_IMPORTS;
-    outbox->copies_only_between_pages = outbox->backend.copy_mode == AG_COPY_BETWEEN_PAGES;
+    outbox->copy_mode = outbox->backend.copy_mode;
     outbox->device_lost = !backend;
     ag_mutex_unlock(&outbox->lock);
 }

@@ -21,7 +21,8 @@ typedef struct ag_outbox {
     ag_taken taken;
     bool paused;
 
-    atomic_bool device_lost, concurrent, imports, copies_only_between_pages;
+    atomic_bool device_lost, concurrent, imports;
+    _Atomic(ag_copy_mode) copy_mode;
     atomic_size_t unreported; /* batches that are taken */
     atomic_uint drainers;     /* threads inside the back end's drain */
     ag_mpsc notices;

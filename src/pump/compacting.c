@@ -21,6 +21,11 @@ static bool is_compacting(const ag_pump *pump)
     return ag_requests_any(&pump->requests, AG_COMPACTING);
 }
 
+static bool can_copy(const ag_pump *pump)
+{
+    return pump->space.outbox->backend.copy_mode != AG_COPY_NEVER;
+}
+
 static void begin_round(ag_pump *pump)
 {
     const ag_link *all = &pump->requests.in_state[AG_COMPACTING];
@@ -88,7 +93,7 @@ static void await_space(ag_pump *pump)
     if (!ag_space_is_back(&pump->space, compaction->epoch) ||
         !ag_outbox_has_finished(pump->space.outbox, compaction->last_batch))
         return;
-    compaction->phase = AG_PLANS;
+    compaction->phase = can_copy(pump) ? AG_PLANS : AG_ENDS;
     compaction->rounds++;
     compaction->has_moved = false;
 }
@@ -147,7 +152,8 @@ static uint32_t moves_a_plan(const ag_pump *pump)
 static bool may_move(const ag_pump *pump)
 {
     const ag_space *space = &pump->space;
-    return !ag_pump_is_lost(pump) && !space->successor && pump->jobs.move_jobs < MOST_MOVE_JOBS &&
+    return can_copy(pump) && !ag_pump_is_lost(pump) && !space->successor &&
+           pump->jobs.move_jobs < MOST_MOVE_JOBS &&
            pump->jobs.moves <= (MOST_PLANS_OUT - 1) * moves_a_plan(pump) &&
            ag_mapping_take_census(space->mapping).retired_bytes <
                ag_pump_settings(pump)->desc.max_retired_bytes;
@@ -200,7 +206,8 @@ static bool has_no_budget_left(const ag_pump *pump)
 
 bool ag_would_refuse_plan(const ag_pump *pump)
 {
-    return ag_pump_is_lost(pump) || pump->space.successor || has_no_budget_left(pump);
+    return !can_copy(pump) || ag_pump_is_lost(pump) || pump->space.successor ||
+           has_no_budget_left(pump);
 }
 
 void ag_receive_plan(ag_pump *pump, ag_status status, const ag_layout_plan *plan)

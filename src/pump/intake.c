@@ -121,7 +121,10 @@ ag_status ag_check_backend_can(const ag_shared *shared, bool import, bool patch)
     if (import && !shared->outbox.imports && !ag_device_is_lost(&shared->outbox))
         return AG_REFUSE(&settings->logger, AG_UNSUPPORTED,
                          "a sprite has a `texture`, but the back end lacks AG_BACKEND_IMPORTS");
-    if (patch && shared->outbox.copies_only_between_pages &&
+    if (patch && shared->outbox.copy_mode == AG_COPY_NEVER)
+        return AG_REFUSE(&settings->logger, AG_UNSUPPORTED,
+                         "a patch needs a copy, but the back end has AG_COPY_NEVER");
+    if (patch && shared->outbox.copy_mode == AG_COPY_BETWEEN_PAGES &&
         (settings->desc.max_pages == 1 || ag_page_grows(settings)))
         return AG_REFUSE(&settings->logger, AG_UNSUPPORTED,
                          "with AG_COPY_BETWEEN_PAGES a patch needs several pages of a fixed size");

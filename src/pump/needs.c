@@ -228,7 +228,7 @@ static bool expected_are_due(const ag_pump *pump)
 static bool may_move_sprites(const ag_pump *pump)
 {
     const ag_settings *settings = ag_pump_settings(pump);
-    return pump->shared->move_budget &&
+    return pump->shared->move_budget && pump->shared->outbox.backend.copy_mode != AG_COPY_NEVER &&
            (settings->desc.max_pages > 1 || ag_has_one_growing_page(settings) ||
             pump->shared->outbox.backend.copy_mode != AG_COPY_BETWEEN_PAGES);
 }

@@ -126,7 +126,7 @@ static const char *backend_problem(const ag_backend *backend)
         return "has an unknown flag";
     if (concurrent && backend->flags & AG_BACKEND_IN_ORDER)
         return "cannot be both concurrent and in order";
-    if ((uint32_t)backend->copy_mode > AG_COPY_BETWEEN_PAGES)
+    if ((uint32_t)backend->copy_mode > AG_COPY_NEVER)
         return "has an unknown copy mode";
     if (concurrent && backend->copy_mode == AG_COPY_THROUGH_SCRATCH)
         return "cannot be concurrent and copy through scratch";
@@ -144,6 +144,21 @@ ag_status ag_backend_read(const ag_logger *logger, const ag_backend *given, ag_b
     if (problem)
         return AG_REFUSE(logger, AG_BAD_ARGUMENT, "the back end %s", problem);
     backend->batch_bytes = AG_OR(backend->batch_bytes, DEFAULT_BATCH_BYTES);
+    return AG_OK;
+}
+
+ag_status ag_backend_read_again(const ag_settings *settings, const ag_backend *given,
+                                ag_backend *backend)
+{
+    ag_backend now;
+    ag_status status = ag_backend_read(&settings->logger, given, &now);
+    if (status != AG_OK)
+        return status;
+    if (now.copy_mode == AG_COPY_NEVER && ag_page_grows(settings))
+        return AG_REFUSE(&settings->logger, AG_UNSUPPORTED,
+                         "a page that grows needs copies, but the back end has AG_COPY_NEVER");
+    backend->flags = now.flags;
+    backend->copy_mode = now.copy_mode;
     return AG_OK;
 }
 

@@ -17,6 +17,9 @@ typedef struct ag_settings {
 
 ag_status ag_settings_read(const ag_atlas_desc *given, ag_settings *settings);
 ag_status ag_backend_read(const ag_logger *logger, const ag_backend *given, ag_backend *backend);
+/* After `attach`: takes what that may have changed, and checks that it suits the atlas. */
+ag_status ag_backend_read_again(const ag_settings *settings, const ag_backend *given,
+                                ag_backend *backend);
 ag_page_spec ag_settings_page_spec(const ag_settings *settings);
 /* The size that a growing page starts from. */
 ag_rect ag_settings_least_page(const ag_settings *settings);

@@ -21,7 +21,8 @@ static bool draws(ag_format format, uint32_t flags, bool layered)
         game_finish_frames(play);
         game_compact(play);
         game_finish_frames(play);
-        assert_true(game_stats(play).sprites_moved > 0);
+        assert_int_equal(game_stats(play).sprites_moved > 0,
+                         play->rules.atlas.backend->copy_mode != AG_COPY_NEVER);
         if (play->wrong_pixels)
             printf("format %d, with flags %u, is drawn wrong\n", format, flags);
     }
