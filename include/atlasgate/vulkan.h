@@ -52,10 +52,17 @@ typedef struct ag_vulkan_desc {
 
     void *user; /* for the two callbacks: give both or neither */
     /** Makes an image with memory bound to it, in place of the helper; it may add usages and
-     *  flags. `*allocation` is the host's to set. Neither callback may call atlasgate. */
+     *  flags. `*allocation` is the host's to set. Neither callback may call atlasgate. Without it
+     *  each page takes one of the device's maxMemoryAllocationCount, and one past that fails. */
     VkResult (*create_image)(void *user, const VkImageCreateInfo *info, VkImage *image,
                              void **allocation);
     void (*destroy_image)(void *user, VkImage image, void *allocation);
+
+    /** Every stage in which the host uses pages, such as VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT.
+     *  The helper's barriers then wait for, and hold up, only those stages and transfers, except
+     *  around an import. 0 means all commands. */
+    VkPipelineStageFlags page_stages;
+    uint32_t reserved; /* 0 */
 } ag_vulkan_desc;
 
 /** Creates a back end for one atlas at a time. It makes no Vulkan object until the atlas is

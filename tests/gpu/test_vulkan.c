@@ -38,6 +38,112 @@ TEST(validation_reports_a_missing_barrier_between_submissions)
     assert_missing_barrier_is_reported(true);
 }
 
+static void assert_barriers_reach(VkPipelineStageFlags stages)
+{
+    assert_int_equal(vk.awaited_stages | VK_PIPELINE_STAGE_TRANSFER_BIT,
+                     stages | VK_PIPELINE_STAGE_TRANSFER_BIT);
+    assert_int_equal(vk.held_stages, stages | VK_PIPELINE_STAGE_TRANSFER_BIT);
+}
+
+GAME_TEST(barriers_reach_only_the_stages_that_read_pages)
+{
+    game_battle(play, 6, 0);
+    game_compact(play);
+    assert_true(game_stats(play).sprites_moved > 0);
+    assert_barriers_reach(VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT);
+}
+
+TEST(barriers_reach_all_commands_for_a_host_of_1_0)
+{
+    vk.choices.has_desc_of_1_0 = true;
+    game *play = game_start((game_rules){0});
+    game_fill(play, 0);
+    game_frame(play);
+    assert_barriers_reach(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    game_end(play);
+}
+
+/* The ring is so small that the import follows other batches of its flush. */
+GAME_TEST(barriers_around_an_import_reach_all_commands, .device.staging_bytes = 1)
+{
+    game_fill(play, 0);
+    game_frame(play);
+    const ag_snapshot *snapshot = play->frames[play->drawn % FRAMES_IN_FLIGHT].snapshot;
+    ag_location at;
+    assert_ok(ag_snapshot_lookup(snapshot, play->cells[0].sprite, &at));
+    game_fill(play, 1);
+    ag_sprite_desc desc = {.struct_size = sizeof desc,
+                           .width = 2,
+                           .height = 2,
+                           .texture = tested->texture_of_page(at.page_index),
+                           .texture_x = at.rect.x,
+                           .texture_y = at.rect.y};
+    ag_sprite sprite;
+    assert_ok(ag_atlas_add(play->atlas, &desc, &sprite, NULL));
+    game_frame(play);
+    assert_true(vk.awaited_stages & vk.held_stages & VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+
+    vk.awaited_stages = vk.held_stages = 0;
+    game_fill(play, 2);
+    game_frame(play);
+    assert_barriers_reach(VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT);
+}
+
+TEST(validation_reports_page_stages_that_leave_the_sampling_out)
+{
+    vk.choices.page_stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+    game *play = game_start((game_rules){0});
+    vk.expects_complaints = true;
+    game_fill(play, 0);
+    game_frame(play);
+    game_finish_frames(play);
+    vk.expects_complaints = false;
+    play->wrong_pixels = 0;
+    uint32_t complaints = tested->take_complaints();
+    game_end(play);
+    assert_true(complaints > 0);
+}
+
+TEST(page_past_the_limit_on_allocations_fails_by_name_until_another_closes)
+{
+    vk.choices.most_allocations = 4;
+    game *play = game_start((game_rules){0});
+    assert_logged(play, "64 pages and their staging would pass");
+    game_fill(play, 0);
+    game_frame(play);
+    game_fill_all(play);
+    assert_status(game_flush(play), AG_COPY_FAILED);
+    game_draw(play);
+    assert_logged(play, "maxMemoryAllocationCount is reached");
+    assert_int_equal(vk.allocations, 4);
+
+    for (uint32_t round = 0; round < 2; round++) {
+        game_churn(play, CELLS, 0);
+        for (int i = 0; i < 4 * FRAMES_IN_FLIGHT; i++)
+            game_frame(play);
+        game_churn(play, 10, 100);
+        game_frame(play);
+        assert_int_equal(game_visible(play), 10);
+    }
+    assert_true(vk.allocations > 4);
+    game_end(play);
+}
+
+TEST(limit_on_allocations_spares_arrays_and_the_hosts_images)
+{
+    uint32_t left = MOST_PAGES;
+    const device_options options[] = {{.layered = true}, {.textures_left = &left}};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        vk.choices.most_allocations = 2;
+        game *play = game_start((game_rules){.device = options[i]});
+        game_fill_all(play);
+        game_frame(play);
+        assert_true(game_stats(play).pages > 2);
+        assert_string_equal(play->log, "");
+        game_end(play);
+    }
+}
+
 GAME_TEST(flush_without_a_command_buffer_leaves_uploads_pending)
 {
     game_fill(play, 0);
@@ -127,6 +233,8 @@ GAME_TEST(bad_descs_and_old_devices_are_refused_with_the_cause)
     ASSERT_REFUSED(desc.device = NULL, AG_BAD_ARGUMENT, "device");
     ASSERT_REFUSED(desc.timeline = VK_NULL_HANDLE, AG_BAD_ARGUMENT, "timeline");
     ASSERT_REFUSED(desc.get_instance_proc_addr = NULL, AG_BAD_ARGUMENT, "get_instance_proc_addr");
+    ASSERT_REFUSED(desc.reserved = 1, AG_BAD_ARGUMENT, "reserved");
+    ASSERT_REFUSED(desc.page_stages = VK_PIPELINE_STAGE_HOST_BIT, AG_BAD_ARGUMENT, "page_stages");
     ASSERT_REFUSED(desc.copy_mode = 3, AG_BAD_ARGUMENT, "copy mode");
     ASSERT_REFUSED(vk.faults.version_is_1_1 = true, AG_UNSUPPORTED, "has 1.1");
     assert_status(ag_vulkan_create(NULL, &vulkan), AG_BAD_ARGUMENT);

@@ -32,6 +32,8 @@ static void VKAPI_CALL barrier(VkCommandBuffer commands, VkPipelineStageFlags be
                                uint32_t buffer_count, const VkBufferMemoryBarrier *buffers,
                                uint32_t image_count, const VkImageMemoryBarrier *images)
 {
+    vk.awaited_stages |= memory_count ? before : 0;
+    vk.held_stages |= memory_count ? after : 0;
     if (!vk.faults.skip_barriers || image_count)
         vkCmdPipelineBarrier(commands, before, after, flags, memory_count, memory, buffer_count,
                              buffers, image_count, images);
@@ -49,6 +51,7 @@ static VkResult VKAPI_CALL allocate_memory(VkDevice device, const VkMemoryAlloca
                                            const VkAllocationCallbacks *callbacks,
                                            VkDeviceMemory *memory)
 {
+    vk.allocations++;
     return vk.faults.no_device_memory ? VK_ERROR_OUT_OF_DEVICE_MEMORY
                                       : vkAllocateMemory(device, info, callbacks, memory);
 }
@@ -58,6 +61,8 @@ static void VKAPI_CALL get_properties(VkPhysicalDevice device, VkPhysicalDeviceP
     vkGetPhysicalDeviceProperties(device, found);
     if (vk.faults.version_is_1_1)
         found->apiVersion = VK_API_VERSION_1_1;
+    if (vk.choices.most_allocations)
+        found->limits.maxMemoryAllocationCount = vk.choices.most_allocations;
 }
 
 static PFN_vkVoidFunction VKAPI_CALL find_on_device(VkDevice device, const char *name)
@@ -233,6 +238,12 @@ static const ag_backend *open_helper(const device_options *options)
         .create_image = options->textures_left ? create_page : NULL,
         .destroy_image = options->textures_left ? destroy_page : NULL,
     };
+    vk.desc.page_stages = vk.choices.page_stages;
+    if (!vk.desc.page_stages && !options->layered)
+        vk.desc.page_stages = VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT;
+    if (vk.choices.has_desc_of_1_0)
+        vk.desc.struct_size = offsetof(ag_vulkan_desc, page_stages);
+    vk.allocations = vk.awaited_stages = vk.held_stages = 0;
     empty_queue();
     self.frames_before = self.last_frame;
     renderer_reset(&vk.renderer);
@@ -242,6 +253,7 @@ static const ag_backend *open_helper(const device_options *options)
 static void close_helper(void)
 {
     TRY(ag_vulkan_destroy(vk.vulkan));
+    vk.choices = (vulkan_choices){0};
 }
 
 static ag_status flush(ag_atlas *atlas, uint64_t frame)

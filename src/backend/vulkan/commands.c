@@ -21,27 +21,32 @@ static void barrier(const ag_vulkan *vulkan, VkPipelineStageFlags before,
                                     NULL);
 }
 
-/* The first waits for earlier draws too: to Vulkan, sampling an image reads all of it. */
-static void barrier_before_transfers(ag_vulkan *vulkan)
+/* The first waits for earlier draws too: to Vulkan, sampling an image reads all of it. What is
+ * imported may have been drawn in any stage. */
+static void barrier_before_transfers(ag_vulkan *vulkan, bool imports)
 {
-    barrier(vulkan,
-            vulkan->has_transfers ? VK_PIPELINE_STAGE_TRANSFER_BIT
-                                  : VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+    VkPipelineStageFlags stages = vulkan->desc.page_stages;
+    stages = imports || !stages ? VK_PIPELINE_STAGE_ALL_COMMANDS_BIT
+                                : stages | VK_PIPELINE_STAGE_TRANSFER_BIT;
+    bool is_awaited =
+        vulkan->awaited == stages || vulkan->awaited == VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    barrier(vulkan, is_awaited ? VK_PIPELINE_STAGE_TRANSFER_BIT : stages,
             VK_PIPELINE_STAGE_TRANSFER_BIT, TRANSFER_ACCESS);
-    vulkan->has_transfers = true;
+    if (!is_awaited)
+        vulkan->awaited = stages;
 }
 
 void ag_vulkan_enter(ag_gpu *gpu)
 {
-    ag_vulkan_of(gpu)->has_transfers = false;
+    ag_vulkan_of(gpu)->awaited = 0;
 }
 
+/* The stages that transfers waited for are those that must wait for them. */
 void ag_vulkan_leave(ag_gpu *gpu)
 {
     const ag_vulkan *vulkan = ag_vulkan_of(gpu);
-    if (vulkan->has_transfers)
-        barrier(vulkan, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                VK_ACCESS_MEMORY_READ_BIT);
+    if (vulkan->awaited)
+        barrier(vulkan, VK_PIPELINE_STAGE_TRANSFER_BIT, vulkan->awaited, VK_ACCESS_MEMORY_READ_BIT);
 }
 
 void ag_vulkan_prepare_texture(ag_gpu *gpu, void *texture)
@@ -133,6 +138,10 @@ bool ag_vulkan_transfer(ag_gpu *gpu, const ag_gpu_transfer *transfers, size_t co
     char *mapped = ((const ag_vulkan_buffer *)staging.buffer)->mapped;
     ag_gpu_write_uploads(transfers, count, mapped + staging.offset);
 
+    bool imports = false;
+    for (size_t i = 0; i < count; i++)
+        imports |= transfers[i].host_texture != 0;
+
     /* The validation layer (1.3.239) takes disjoint blocks to overlap unless one command has both.
      * A batch has few commands, so parting them costs little, and keeps the host's log quiet. */
     bool parts_commands = ag_format_block(gpu->spec.format).width > 1;
@@ -140,7 +149,7 @@ bool ag_vulkan_transfer(ag_gpu *gpu, const ag_gpu_transfer *transfers, size_t co
         while (end < count && share_a_command(&transfers[first], &transfers[end]))
             end++;
         if (first == 0 || parts_commands || transfers[first].stage != transfers[first - 1].stage)
-            barrier_before_transfers(vulkan);
+            barrier_before_transfers(vulkan, imports);
         if (transfers[first].op->kind != AG_OP_UPLOAD)
             record_copies(vulkan, &transfers[first], (uint32_t)(end - first));
         else

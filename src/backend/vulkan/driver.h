@@ -56,12 +56,14 @@ struct ag_vulkan {
     ag_vulkan_desc desc;
     ag_vulkan_functions call;
     VkFormat format;
-    uint64_t reached; /* by the timeline, when it was last read */
+    uint32_t allocations, most_allocations; /* the helper's own, and the device's limit */
+    uint64_t reached;                       /* by the timeline, when it was last read */
 
     VkCommandBuffer commands; /* from begin to end */
     uint64_t value;
-    bool has_transfers; /* since the driver was entered */
-    void *regions;      /* for the arguments of one copy command */
+    /* What transfers have waited for since the driver was entered; 0 before the first. */
+    VkPipelineStageFlags awaited;
+    void *regions; /* for the arguments of one copy command */
     size_t region_bytes;
 };
 

@@ -33,12 +33,29 @@ static VkFormat format_of(const ag_page_spec *spec)
     return linear_and_srgb[spec->format][(spec->flags & AG_PAGES_SRGB) != 0];
 }
 
+/* An atlas whose cap is past the limit works until it gets there, so this only warns. */
+static void read_allocation_limit(ag_vulkan *vulkan)
+{
+    const ag_gpu *gpu = &vulkan->gpu;
+    VkPhysicalDeviceProperties device;
+    vulkan->call.GetPhysicalDeviceProperties(vulkan->desc.physical_device, &device);
+    vulkan->most_allocations = device.limits.maxMemoryAllocationCount;
+    uint32_t others = 1 + (gpu->backend.copy_mode == AG_COPY_THROUGH_SCRATCH); /* ring, scratch */
+    if (!gpu->layered && !vulkan->desc.create_image &&
+        gpu->spec.max_pages + others > vulkan->most_allocations)
+        ag_log(&gpu->logger, AG_LOG_WARNING,
+               "%u pages and their staging would pass the device's maxMemoryAllocationCount of %u: "
+               "use larger pages, AG_VULKAN_ARRAY or create_image",
+               gpu->spec.max_pages, vulkan->most_allocations);
+}
+
 ag_status ag_vulkan_check(ag_gpu *gpu)
 {
     ag_vulkan *vulkan = ag_vulkan_of(gpu);
     const ag_page_spec *spec = &gpu->spec;
     VkImageFormatProperties limits;
     char name[32];
+    read_allocation_limit(vulkan);
     vulkan->format = format_of(spec);
     if (vulkan->format == VK_FORMAT_UNDEFINED ||
         vulkan->call.GetPhysicalDeviceImageFormatProperties(
@@ -53,11 +70,14 @@ ag_status ag_vulkan_check(ag_gpu *gpu)
                                                     limits.maxArrayLayers});
 }
 
-/* Takes the first memory type that has `properties` and room. */
-static VkResult allocate(const ag_vulkan *vulkan, VkMemoryRequirements needs,
+/* Takes the first memory type that has `properties` and room. A driver need not notice that it is
+ * asked for more allocations than it allows, so they are counted here. */
+static VkResult allocate(ag_vulkan *vulkan, VkMemoryRequirements needs,
                          VkMemoryPropertyFlags properties, VkMemoryDedicatedAllocateInfo owner,
                          VkDeviceMemory *memory)
 {
+    if (vulkan->allocations >= vulkan->most_allocations)
+        return VK_ERROR_TOO_MANY_OBJECTS;
     VkPhysicalDeviceMemoryProperties has;
     vulkan->call.GetPhysicalDeviceMemoryProperties(vulkan->desc.physical_device, &has);
     owner.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO;
@@ -75,11 +95,23 @@ static VkResult allocate(const ag_vulkan *vulkan, VkMemoryRequirements needs,
         if (result == VK_SUCCESS)
             *memory = made;
     }
+    vulkan->allocations += result == VK_SUCCESS;
     return result;
 }
 
+static void free_memory(ag_vulkan *vulkan, VkDeviceMemory memory)
+{
+    vulkan->allocations -= memory != VK_NULL_HANDLE;
+    vulkan->call.FreeMemory(vulkan->desc.device, memory, vulkan->desc.vulkan_allocator);
+}
+
+static const char *cause_of(VkResult result)
+{
+    return result == VK_ERROR_TOO_MANY_OBJECTS ? ": maxMemoryAllocationCount is reached" : "";
+}
+
 /* A call that fails leaves its output undefined, so each handle is kept only after success. */
-static VkResult create_image(const ag_vulkan *vulkan, const VkImageCreateInfo *info,
+static VkResult create_image(ag_vulkan *vulkan, const VkImageCreateInfo *info,
                              ag_vulkan_texture *texture)
 {
     const ag_vulkan_desc *desc = &vulkan->desc;
@@ -102,8 +134,7 @@ static VkResult create_image(const ag_vulkan *vulkan, const VkImageCreateInfo *i
     return vulkan->call.BindImageMemory(desc->device, image, texture->memory, 0);
 }
 
-static VkResult fill_texture(const ag_vulkan *vulkan, ag_gpu_extent extent,
-                             ag_vulkan_texture *texture)
+static VkResult fill_texture(ag_vulkan *vulkan, ag_gpu_extent extent, ag_vulkan_texture *texture)
 {
     VkImageCreateInfo image_info = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -143,28 +174,29 @@ void *ag_vulkan_create_texture(ag_gpu *gpu, ag_gpu_extent extent)
     VkResult result = fill_texture(ag_vulkan_of(gpu), extent, texture);
     if (result == VK_SUCCESS)
         return texture;
-    ag_log(&gpu->logger, AG_LOG_WARNING, "no memory for an image of %ux%ux%u (VkResult %d)",
-           extent.width, extent.height, extent.layers ? extent.layers : 1, (int)result);
+    ag_log(&gpu->logger, AG_LOG_WARNING, "no memory for an image of %ux%ux%u (VkResult %d)%s",
+           extent.width, extent.height, extent.layers ? extent.layers : 1, (int)result,
+           cause_of(result));
     ag_vulkan_destroy_texture(gpu, texture);
     return NULL;
 }
 
 void ag_vulkan_destroy_texture(ag_gpu *gpu, void *texture)
 {
-    const ag_vulkan *vulkan = ag_vulkan_of(gpu);
+    ag_vulkan *vulkan = ag_vulkan_of(gpu);
     const ag_vulkan_desc *desc = &vulkan->desc;
     ag_vulkan_texture *own = texture;
     vulkan->call.DestroyImageView(desc->device, own->view, desc->vulkan_allocator);
     if (!desc->destroy_image) {
         vulkan->call.DestroyImage(desc->device, own->image, desc->vulkan_allocator);
-        vulkan->call.FreeMemory(desc->device, own->memory, desc->vulkan_allocator);
+        free_memory(vulkan, own->memory);
     } else if (own->image) {
         desc->destroy_image(desc->user, own->image, own->allocation);
     }
     ag_free(&gpu->heap, own, sizeof *own);
 }
 
-static VkResult fill_buffer(const ag_vulkan *vulkan, size_t bytes, ag_vulkan_buffer *staging)
+static VkResult fill_buffer(ag_vulkan *vulkan, size_t bytes, ag_vulkan_buffer *staging)
 {
     VkDevice device = vulkan->desc.device;
     VkBufferCreateInfo info = {
@@ -198,17 +230,17 @@ void *ag_vulkan_create_buffer(ag_gpu *gpu, size_t bytes)
     VkResult result = fill_buffer(ag_vulkan_of(gpu), bytes, buffer);
     if (result == VK_SUCCESS)
         return buffer;
-    ag_log(&gpu->logger, AG_LOG_WARNING, "no memory for %zu bytes of staging (VkResult %d)", bytes,
-           (int)result);
+    ag_log(&gpu->logger, AG_LOG_WARNING, "no memory for %zu bytes of staging (VkResult %d)%s",
+           bytes, (int)result, cause_of(result));
     ag_vulkan_destroy_buffer(gpu, buffer);
     return NULL;
 }
 
 void ag_vulkan_destroy_buffer(ag_gpu *gpu, void *buffer)
 {
-    const ag_vulkan *vulkan = ag_vulkan_of(gpu);
+    ag_vulkan *vulkan = ag_vulkan_of(gpu);
     ag_vulkan_buffer *own = buffer;
     vulkan->call.DestroyBuffer(vulkan->desc.device, own->buffer, vulkan->desc.vulkan_allocator);
-    vulkan->call.FreeMemory(vulkan->desc.device, own->memory, vulkan->desc.vulkan_allocator);
+    free_memory(vulkan, own->memory);
     ag_free(&gpu->heap, own, sizeof *own);
 }

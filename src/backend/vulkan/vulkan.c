@@ -89,6 +89,11 @@ static const char *problem_with(const ag_vulkan_desc *desc)
 {
     if (desc->flags & ~AG_VULKAN_ARRAY)
         return "has an unknown flag";
+    if (desc->reserved)
+        return "has a reserved member that is not 0";
+    if (desc->page_stages & (VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT |
+                             VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT | VK_PIPELINE_STAGE_HOST_BIT))
+        return "has a stage in page_stages that cannot read a page";
     if (!desc->instance || !desc->physical_device || !desc->device)
         return "needs instance, physical_device and device";
     if (!desc->get_instance_proc_addr)
