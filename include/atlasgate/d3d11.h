@@ -8,8 +8,8 @@
  *
  * ag_sprite_desc.texture is an ID3D11Texture2D * of the same device, cast through uintptr_t. It has
  * one sample, and the pages' format or that format's typeless, sRGB or linear form. Its first slice
- * is read. The commands that draw it come before the flush. If it is unfit, or the image does not
- * lie in it, the change fails with AG_COPY_FAILED, and the logger hears why.
+ * is read, and every level of that holds the image in whole blocks. The commands that draw it come
+ * before the flush. If it is unfit, the change fails with AG_COPY_FAILED, and the logger hears why.
  *
  * "The context's thread" is whichever thread may use the immediate context just then. Only it may
  * create, flush, recover or destroy the atlas. */

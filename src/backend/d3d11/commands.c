@@ -46,19 +46,12 @@ static D3D11_BOX box_of(ag_rect rect)
     return (D3D11_BOX){rect.x, rect.y, 0, rect.x + rect.width, rect.y + rect.height, 1};
 }
 
-/* Boxes go by a level's size in memory, which is whole blocks. */
-static uint32_t stored_side(uint32_t side, uint32_t level, uint32_t block)
-{
-    return ag_round_up(AG_MAX(side >> level, 1), block);
-}
-
 /* Direct3D answers a bad copy with no error: it skips it, or removes the device. */
 static const char *problem_with_import(const ag_d3d11 *d3d11, const ag_gpu_transfer *transfer)
 {
     D3D11_TEXTURE2D_DESC has;
     ID3D11Texture2D_GetDesc(source_of(transfer), &has);
     ag_d3d11_forms forms = d3d11->forms;
-    ag_block block = ag_format_block(d3d11->gpu.spec.format);
     D3D11_BOX box = box_of(transfer->source);
     if (source_of(transfer) == texture_of(transfer->to))
         return "is the page that it would be copied to";
@@ -68,9 +61,10 @@ static const char *problem_with_import(const ag_d3d11 *d3d11, const ag_gpu_trans
         return "is multisampled";
     if (has.MipLevels < d3d11->gpu.spec.levels)
         return "has fewer levels than the atlas";
-    if (box.right > stored_side(has.Width, transfer->level, block.width) ||
-        box.bottom > stored_side(has.Height, transfer->level, block.height))
-        return "does not hold the whole image at every level";
+    /* A box may not end within a block, and wine skips one that ends past the level's edge. */
+    if (box.right > AG_MAX(has.Width >> transfer->level, 1) ||
+        box.bottom > AG_MAX(has.Height >> transfer->level, 1))
+        return "does not hold the whole image, in whole blocks, at every level";
     return NULL;
 }
 

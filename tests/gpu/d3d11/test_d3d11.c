@@ -135,7 +135,7 @@ GAME_TEST(host_can_give_up_a_device_and_take_it_again)
 GAME_TEST(atlas_does_not_recover_on_the_removed_device)
 {
     tested->lose_device(play->atlas);
-    assert_status(game_flush(play), AG_DEVICE_LOST);
+    assert_status(ag_d3d11_poll(d3d11.helper), AG_DEVICE_LOST);
     assert_status(ag_atlas_recover(play->atlas, ag_d3d11_backend(d3d11.helper)), AG_DEVICE_LOST);
     assert_recovers(play, 0);
 }
@@ -177,12 +177,16 @@ GAME_TEST(unfit_textures_fail_their_sprites_with_the_cause, .atlas.levels = 2)
                      NULL));
 }
 
-/* Levels of 20 texels have 10 and 5, and so end in the middle of a block. */
-TEST(blocks_are_imported_from_levels_that_end_within_one)
+/* The levels of an image of 20 texels have 10 and 5, and so end in the middle of a block. */
+TEST(blocks_are_imported_only_from_levels_that_hold_them_whole)
 {
-    enum { IMAGE_SIDE = 20, LEVELS = 3, BLOCK_BYTES = 8, ACROSS = IMAGE_SIDE / 4 };
+    enum { IMAGE_SIDE = 20, PADDED = 32, LEVELS = 3, BLOCK_BYTES = 8, ACROSS = PADDED / 4 };
+    const DXGI_FORMAT bc1 = DXGI_FORMAT_BC1_UNORM;
     game *play = game_start((game_rules){.atlas = {.format = AG_FORMAT_BC1, .levels = LEVELS}});
-    ID3D11Texture2D *source = d3d11_host_texture(square(IMAGE_SIDE, LEVELS, DXGI_FORMAT_BC1_UNORM));
+    assert_status(import(play, d3d11_host_texture(square(IMAGE_SIDE, LEVELS, bc1)), IMAGE_SIDE, NULL), AG_COPY_FAILED);
+    assert_logged(play, "whole blocks");
+
+    ID3D11Texture2D *source = d3d11_host_texture(square(PADDED, LEVELS, bc1));
     uint8_t blocks[LEVELS][ACROSS][ACROSS * BLOCK_BYTES];
     for (size_t i = 0; i < sizeof blocks; i++)
         ((uint8_t *)blocks)[i] = (uint8_t)rng_next(&play->random);

@@ -113,7 +113,7 @@ void d3d11_renderer_destroy(d3d11_renderer *renderer)
     ID3D11DeviceContext_Release(renderer->context);
 }
 
-static void send(const d3d11_renderer *renderer, void *resource, const D3D11_BOX *box,
+static void update(const d3d11_renderer *renderer, void *resource, const D3D11_BOX *box,
                  const void *data)
 {
     ID3D11DeviceContext_UpdateSubresource(renderer->context, resource, 0, box, data,
@@ -124,7 +124,7 @@ void d3d11_renderer_reset(d3d11_renderer *renderer)
 {
     memset(renderer->rows, 0, sizeof renderer->rows);
     renderer->epoch = 0;
-    send(renderer, renderer->table, NULL, renderer->rows);
+    update(renderer, renderer->table, NULL, renderer->rows);
 }
 
 /* Sends only the rows that changed since the last frame. */
@@ -136,7 +136,7 @@ static void update_table(d3d11_renderer *renderer, const ag_snapshot *snapshot)
                                  &count));
     for (size_t i = 0; i < count; i++) {
         const D3D11_BOX box = {0, dirty[i].first, 0, 2, dirty[i].first + dirty[i].count, 1};
-        send(renderer, renderer->table, &box, &renderer->rows[dirty[i].first]);
+        update(renderer, renderer->table, &box, &renderer->rows[dirty[i].first]);
     }
 }
 
@@ -159,14 +159,14 @@ void d3d11_renderer_draw(d3d11_renderer *renderer, const ag_d3d11 *d3d11, const 
 {
     ID3D11DeviceContext *context = renderer->context;
     const D3D11_BOX quads = {0, 0, 0, drawn->quad_count * (UINT)sizeof(quad), 1, 1};
-    send(renderer, renderer->quads, &quads, drawn->quads);
+    update(renderer, renderer->quads, &quads, drawn->quads);
     update_table(renderer, drawn->snapshot);
     set_pipeline(renderer, drawn->layered);
     for (uint32_t index = 0; index < (drawn->layered ? 1 : MOST_PAGES); index++) {
         ag_d3d11_page page = ag_d3d11_get_page(d3d11, index);
         if (!page.view)
             continue;
-        send(renderer, renderer->constants, NULL,
+        update(renderer, renderer->constants, NULL,
              (uint32_t[4]){drawn->layered ? EVERY_PAGE : index});
         ID3D11DeviceContext_PSSetShaderResources(context, 2, 1, &page.view);
         ID3D11DeviceContext_DrawInstanced(context, 4, drawn->quad_count, 0, 0);
