@@ -1,5 +1,6 @@
 /* Uploads and copies. The immediate context orders them among themselves and against draws, so
- * there are no barriers. They use no binding: of the host's state, only a predicate touches them. */
+ * there are no barriers. They use no binding: of the host's state, only a predicate touches them.
+ */
 #include "backend/d3d11/driver.h"
 
 #include "base/geometry.h"

@@ -29,8 +29,13 @@ static ID3D11Texture2D *create_texture(const D3D11_TEXTURE2D_DESC *desc)
 
 static void create_canvases(void)
 {
-    D3D11_TEXTURE2D_DESC desc = {SIDE,   SIDE, 1, 1, DXGI_FORMAT_R8G8B8A8_UNORM,
-                                 {1, 0}, .BindFlags = D3D11_BIND_RENDER_TARGET};
+    D3D11_TEXTURE2D_DESC desc = {SIDE,
+                                 SIDE,
+                                 1,
+                                 1,
+                                 DXGI_FORMAT_R8G8B8A8_UNORM,
+                                 {1, 0},
+                                 .BindFlags = D3D11_BIND_RENDER_TARGET};
     self.target = create_texture(&desc);
     EXPECT(SUCCEEDED(ID3D11Device_CreateRenderTargetView(
         layer.real_device, (ID3D11Resource *)self.target, NULL, &self.target_view)));

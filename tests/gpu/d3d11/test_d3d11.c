@@ -173,8 +173,8 @@ GAME_TEST(unfit_textures_fail_their_sprites_with_the_cause, .atlas.levels = 2)
     assert_import_fails(play, d3d11_host_texture(square(16, 1, rgba)), "fewer levels");
     assert_import_fails(play, d3d11_host_texture(square(15, 2, rgba)), "whole image");
     assert_int_equal(game_visible(play), 1);
-    assert_ok(import(play, d3d11_host_texture(square(16, 5, DXGI_FORMAT_R8G8B8A8_TYPELESS)), 16,
-                     NULL));
+    assert_ok(
+        import(play, d3d11_host_texture(square(16, 5, DXGI_FORMAT_R8G8B8A8_TYPELESS)), 16, NULL));
 }
 
 /* The levels of an image of 20 texels have 10 and 5, and so end in the middle of a block. */
@@ -183,7 +183,9 @@ TEST(blocks_are_imported_only_from_levels_that_hold_them_whole)
     enum { IMAGE_SIDE = 20, PADDED = 32, LEVELS = 3, BLOCK_BYTES = 8, ACROSS = PADDED / 4 };
     const DXGI_FORMAT bc1 = DXGI_FORMAT_BC1_UNORM;
     game *play = game_start((game_rules){.atlas = {.format = AG_FORMAT_BC1, .levels = LEVELS}});
-    assert_status(import(play, d3d11_host_texture(square(IMAGE_SIDE, LEVELS, bc1)), IMAGE_SIDE, NULL), AG_COPY_FAILED);
+    assert_status(
+        import(play, d3d11_host_texture(square(IMAGE_SIDE, LEVELS, bc1)), IMAGE_SIDE, NULL),
+        AG_COPY_FAILED);
     assert_logged(play, "whole blocks");
 
     ID3D11Texture2D *source = d3d11_host_texture(square(PADDED, LEVELS, bc1));

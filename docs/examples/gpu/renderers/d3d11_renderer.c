@@ -114,7 +114,7 @@ void d3d11_renderer_destroy(d3d11_renderer *renderer)
 }
 
 static void update(const d3d11_renderer *renderer, void *resource, const D3D11_BOX *box,
-                 const void *data)
+                   const void *data)
 {
     ID3D11DeviceContext_UpdateSubresource(renderer->context, resource, 0, box, data,
                                           sizeof(ag_table_row), 0);
@@ -167,7 +167,7 @@ void d3d11_renderer_draw(d3d11_renderer *renderer, const ag_d3d11 *d3d11, const 
         if (!page.view)
             continue;
         update(renderer, renderer->constants, NULL,
-             (uint32_t[4]){drawn->layered ? EVERY_PAGE : index});
+               (uint32_t[4]){drawn->layered ? EVERY_PAGE : index});
         ID3D11DeviceContext_PSSetShaderResources(context, 2, 1, &page.view);
         ID3D11DeviceContext_DrawInstanced(context, 4, drawn->quad_count, 0, 0);
     }
