@@ -6,10 +6,9 @@
  * A flush issues the atlas's uploads and copies, so call it every frame. The helper leaves all GL
  * state as it found it, never waits, and never calls glGetError() or glGetGraphicsResetStatus().
  *
- * Without glCopyImageSubData() it copies from a framebuffer, by way of a scratch page. A format
- * that no framebuffer can have, such as a block format, is then never copied: see AG_COPY_NEVER.
- * The logger hears of that, and once there is an atlas, ag_gl_backend()->copy_mode is the mode in
- * use.
+ * Without glCopyImageSubData() it copies from a framebuffer. A format that no framebuffer can have,
+ * such as a block format, is then never copied, and the logger hears so: see AG_COPY_NEVER. Once
+ * there is an atlas, ag_gl_backend()->copy_mode is the mode in use.
  *
  * ag_sprite_desc.texture is the name of a complete GL_TEXTURE_2D, whose texels are copied as they
  * are stored: its format is the pages'. The commands that draw it come before the flush.
@@ -82,8 +81,8 @@ AG_API ag_status ag_gl_create(const ag_gl_desc *desc, ag_gl **gl);
  *  Threads: any, once. */
 AG_API ag_status ag_gl_destroy(ag_gl *gl);
 
-/** For ag_atlas_desc.backend and ag_atlas_recover(). It lasts as long as `gl`.
- *  Threads: any. */
+/** For ag_atlas_desc.backend and ag_atlas_recover(). It lasts as long as `gl`. Pass it on as it is:
+ * each of those calls changes it to say what the context can do. Threads: any. */
 AG_API const ag_backend *ag_gl_backend(ag_gl *gl);
 
 /** Tells the atlas what the GPU has finished, as each flush does. Work finishes only once the host

@@ -4,6 +4,8 @@
 #ifndef AG_BACKEND_GL_API_H
 #define AG_BACKEND_GL_API_H
 
+#include "platform/gl_abi.h"
+
 #include <stdint.h>
 
 typedef unsigned char GLboolean, GLubyte;
@@ -12,7 +14,6 @@ typedef unsigned int GLbitfield, GLenum, GLuint;
 typedef int64_t GLint64;
 typedef uint64_t GLuint64;
 typedef intptr_t GLintptr, GLsizeiptr;
-typedef struct __GLsync *GLsync; /* NOLINT(*-reserved-identifier,cert-dcl*): GL's own name */
 
 #define GL_ACTIVE_TEXTURE 0x84E0
 #define GL_BLUE 0x1905
@@ -164,12 +165,6 @@ typedef struct __GLsync *GLsync; /* NOLINT(*-reserved-identifier,cert-dcl*): GL'
     AG_GL_IMAGE_FUNCTIONS(X)                                                                       \
     X(void, CopyImageSubData, GLuint, GLenum, GLint, GLint, GLint, GLint, GLuint, GLenum, GLint,   \
       GLint, GLint, GLint, GLsizei, GLsizei, GLsizei)
-
-#ifdef _WIN32
-#define AG_GL_CALL __stdcall
-#else
-#define AG_GL_CALL
-#endif
 
 #define AG_GL_TYPE(result, name, ...) typedef result(AG_GL_CALL *ag_gl##name)(__VA_ARGS__);
 AG_GL_FUNCTIONS(AG_GL_TYPE)

@@ -51,7 +51,7 @@ static bool read_back(cli_backend *backend, readback *reads, size_t count, failu
         if (!self->pixels)
             return FAIL(why, "no memory to read back %zu bytes", bytes);
     }
-    PFNGLFRAMEBUFFERTEXTUREPROC attach = GL(FramebufferTexture, FRAMEBUFFERTEXTURE);
+    PFNGLFRAMEBUFFERTEXTURE2DPROC attach = GL(FramebufferTexture2D, FRAMEBUFFERTEXTURE2D);
     PFNGLREADPIXELSPROC read_pixels = GL(ReadPixels, READPIXELS);
     uint8_t *next = self->pixels;
     for (readback *read = reads; read < reads + count; read++) {
@@ -59,14 +59,14 @@ static bool read_back(cli_backend *backend, readback *reads, size_t count, failu
             ag_gl_page page = ag_gl_get_page(self->gl, read->page_index);
             if (!page.id)
                 return FAIL(why, MISSING_PAGE, read->page_index);
-            attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, page.texture, 0);
+            attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, page.texture, 0);
         }
         ag_rect rect = read->rect;
         read_pixels((GLint)rect.x, (GLint)rect.y, (GLsizei)rect.width, (GLsizei)rect.height,
                     GL_RGBA, GL_UNSIGNED_BYTE, next);
         next += place_readback(read, next);
     }
-    attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, 0, 0);
+    attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, 0, 0);
     return has_no_error(self, why);
 }
 
@@ -79,12 +79,20 @@ static void close_backend(cli_backend *backend)
     free(self);
 }
 
+/* Many small devices have only OpenGL ES. */
+static bool open_context(egl_display *display, failure *why)
+{
+    failure ignored;
+    return egl_open(display, EGL_API_OPENGL_3_3, why) ||
+           egl_open(display, EGL_API_OPENGL_ES_3_0, &ignored);
+}
+
 cli_backend *open_gl_backend(const ag_allocator *allocator, failure *why)
 {
     gl_backend *self = calloc(1, sizeof *self);
     if (!self)
         describe_failure(why, "no memory for the OpenGL back end");
-    if (!self || !egl_open(&self->display, EGL_API_OPENGL_3_3, why)) {
+    if (!self || !open_context(&self->display, why)) {
         free(self);
         return NULL;
     }
