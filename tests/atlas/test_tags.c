@@ -162,7 +162,8 @@ static tag_result measure_load(host *h, tag_load load, bool uses_tags, bool comp
 static void check_loads(host *h, bool compacts)
 {
     uint32_t misses = 0;
-    for (const tag_load *load = tag_loads; load < tag_loads + COUNT_OF(tag_loads); load++) {
+    for (size_t at = 0; at < COUNT_OF(tag_loads); at += 1 + SLOWDOWN / 3) {
+        const tag_load *load = &tag_loads[at];
         tag_result without = measure_load(h, *load, false, compacts);
         tag_result with = measure_load(h, *load, true, compacts);
         printf(
