@@ -79,6 +79,7 @@ summary(
     'jemalloc companion': jemalloc_companion_dep.found(),
     'Vulkan back end': vulkan_backend_dep.found(),
     'OpenGL back end': gl_backend_dep.found(),
+    'Direct3D 11 back end': d3d11_backend_dep.found(),
     'tests': cmocka_dep.found(),
   },
   bool_yn: true,

@@ -62,6 +62,15 @@ with_wine() (
     "$@"
 )
 
+# with_display COMMAND...: runs the command, which may be a function, on a virtual display.
+with_display() (
+    # shellcheck disable=SC2016 # xvfb-run sets these; it ends when `cat` does, with this subshell
+    coproc xvfb-run -a sh -c 'echo "$DISPLAY $XAUTHORITY" && exec cat'
+    read -r DISPLAY XAUTHORITY <&"${COPROC[0]}"
+    export DISPLAY XAUTHORITY
+    "$@"
+)
+
 passed=0
 failed=0
 

@@ -77,6 +77,7 @@ internal_dep = declare_dependency(
 )
 
 subdir('jemalloc')
+subdir('backend/d3d11')
 subdir('backend/vulkan')
 subdir('backend/gl')
 subdir('install')

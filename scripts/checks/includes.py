@@ -39,6 +39,7 @@ CONFINED = {
     r"linux/|sanitizer/": ["platform"],
     r"jemalloc/": ["jemalloc"],
     r"vulkan/|GL|EGL/|KHR/": ["backend", "cli"],
+    r"d3d11\.h": ["backend", "cli"],
     r"png\.h|jansson\.h": ["cli"],
 }
 

@@ -1,7 +1,8 @@
 """Usage: tidy.py BUILD_FOLDER SOURCE...
 
 Runs clang-tidy once on each source, in parallel. (By itself it runs once for every target that
-compiles the file.) A source outside the build is checked as a user of the public headers.
+compiles the file.) A source outside the build is checked as a user of the public headers, and
+one for Windows alone as MinGW would compile it.
 """
 
 import json
@@ -14,6 +15,10 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
+FOR_WINDOWS = re.compile(r"windows|d3d11")
+# cmocka.h is the only header that comes from this system.
+MINGW = ["--target=x86_64-w64-mingw32", "-idirafter", "/usr/include", "-Idocs/examples/gpu"]
+
 
 def write_database(build: Path, sources: list[Path], folder: Path) -> None:
     known = {
@@ -21,9 +26,15 @@ def write_database(build: Path, sources: list[Path], folder: Path) -> None:
         for entry in json.loads((build / "compile_commands.json").read_text())
     }
     flags = ["-D_GNU_SOURCE", "-Iinclude", "-Isrc", "-Itests"]
+
+    def outside(source: Path, *more: str) -> dict[str, object]:
+        arguments = ["cc", *flags, *more, str(source)]
+        return {"directory": os.getcwd(), "file": str(source), "arguments": arguments}
+
     entries = [
-        known.get(source.resolve())
-        or {"directory": os.getcwd(), "file": str(source), "arguments": ["cc", *flags, str(source)]}
+        outside(source, *MINGW)
+        if FOR_WINDOWS.search(os.path.relpath(source))
+        else known.get(source.resolve()) or outside(source)
         for source in sources
     ]
     (folder / "compile_commands.json").write_text(json.dumps(entries))

@@ -41,7 +41,12 @@ program_sources = trace_reader_sources + files(
 program_deps = [atlasgate_dep, png_dep, json_dep, threads_dep, math_dep]
 program_args = []
 
-# These load the system's Vulkan or EGL library when they are asked for.
+# These load the system's library when they are asked for.
+if d3d11_backend_dep.found()
+  program_sources += files('gpu/d3d11_backend.c')
+  program_deps += d3d11_backend_dep
+  program_args += '-DWITH_D3D11'
+endif
 if vulkan_backend_dep.found()
   program_sources += files('gpu/vulkan_backend.c', 'gpu/vulkan_device.c')
   program_deps += [vulkan_backend_dep, cc.find_library('dl', required: false)]

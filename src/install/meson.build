@@ -34,6 +34,9 @@ endif
 if gl_backend_dep.found()
   companions += {'gl': [gl_backend, gl_backend_dep, []]}
 endif
+if d3d11_backend_dep.found()
+  companions += {'d3d11': [d3d11_static, d3d11_backend_dep, []]}
+endif
 
 foreach name, companion : companions
   install_headers(header_folder / name + '.h', subdir: 'atlasgate')
@@ -46,7 +49,8 @@ foreach name, companion : companions
   )
   if link_statically
     # An archive of its own, since meson would link the installed one with the shared core.
-    objects = companion[0].get_shared_lib().extract_all_objects(recursive: true)
+    built = name == 'd3d11' ? companion[0] : companion[0].get_shared_lib()
+    objects = built.extract_all_objects(recursive: true)
     companion_dep = declare_dependency(
       link_with: static_library(name, objects: objects),
       link_args: companion[2],
@@ -60,9 +64,13 @@ endforeach
 
 # Written from templates because meson's cmake module needs CMake at build time.
 cmake_folder = get_option('libdir') / 'cmake' / 'atlasgate'
+major = meson.project_version().split('.')[0]
+shared_suffixes = {'windows': '-@0@.dll', 'darwin': '.@0@.dylib'}
 cmake_values = {
   'VERSION': meson.project_version(),
-  'MAJOR': meson.project_version().split('.')[0],
+  'MAJOR': major,
+  'SHARED_SUFFIX': shared_suffixes.get(host_machine.system(), '.so.@0@').format(major),
+  'SHAREDDIR': get_option('prefix') / get_option(on_windows ? 'bindir' : 'libdir'),
   'POINTER_BYTES': cc.sizeof('void *'),
   'LIBDIR': get_option('prefix') / get_option('libdir'),
   'INCLUDEDIR': get_option('prefix') / get_option('includedir'),

@@ -96,6 +96,7 @@ bool ag_thread_start(ag_thread *thread, const char *name, void *(*run)(void *), 
     (void)name;
     thread->run = run;
     thread->argument = argument;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives a handle as a number. */
     thread->native = (HANDLE)_beginthreadex(NULL, 0, run_started_thread, thread, 0, NULL);
     return thread->native != NULL;
 }

@@ -4,6 +4,9 @@ const test_device *find_device(const char *name)
 {
     static const test_device *const devices[] = {
         &cpu_device,    &mock_device,
+#ifdef WITH_D3D11
+        &d3d11_device,
+#endif
 #ifdef WITH_VULKAN
         &vulkan_device,
 #endif

@@ -55,6 +55,7 @@ typedef struct test_device {
 /* NULL if this build has no such device. */
 const test_device *find_device(const char *name);
 
+extern const test_device d3d11_device;
 extern const test_device cpu_device, mock_device, vulkan_device, gl_device, gles_device;
 
 #endif

@@ -70,8 +70,8 @@ int main(int argc, char **argv)
 
     size_t failed = run_each_setup() + run("formats", tested->is_gpu ? NULL : "srgb*");
     if (tested->is_gpu)
-        failed +=
-            run("helpers", NULL) + run(tested == find_device("vulkan") ? "vulkan" : "gl", NULL);
+        failed += run("helpers", NULL) +
+                  run(strncmp(tested->name, "gl", 2) == 0 ? "gl" : tested->name, NULL);
     keep_drivers_loaded();
     tested->stop();
     return failed || tested->take_complaints() ? EXIT_FAILURE : EXIT_SUCCESS;

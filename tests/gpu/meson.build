@@ -2,6 +2,9 @@ device_sources = files('device.c', 'palette.c', 'software_devices.c')
 conformance_sources = files('game.c', 'main.c', 'test_conformance.c', 'test_formats.c', 'test_helpers.c', 'test_sprites.c')
 device_deps = [test_support_dep, atlasgate_dep, dl_dep]
 device_args = []
+if d3d11_backend_dep.found()
+  subdir('d3d11')
+endif
 if vulkan_renderer_dep.found()
   device_sources += files('vulkan_device.c')
   conformance_sources += files('test_vulkan.c')
@@ -31,6 +34,9 @@ devices_dep = declare_dependency(
 conformance = executable('conformance', conformance_sources, dependencies: [testing_dep, devices_dep])
 # A device that could not be built is still listed: it is skipped, or fails if a GPU is required.
 device_names = ['cpu', 'mock']
+if on_windows and get_option('d3d11').allowed()
+  device_names += 'd3d11'
+endif
 if get_option('vulkan').allowed()
   device_names += 'vulkan'
 endif

@@ -201,6 +201,14 @@ class Tidy(CheckerTest):
         self.accepts("int get(const int *p) { return p ? *p : 0; }\n")
         self.refuses("int get(const int *p) { return p ? 0 : *p; }\n", "NullDereference")
 
+    def test_a_source_for_windows_is_read_as_on_windows(self):
+        self.subject = "unit_windows.c"
+        self.write("compile_commands.json", "[]")
+        shutil.copy(ROOT / ".clang-tidy", self.tree)
+        code = "#ifdef _WIN32\n#include <windows.h>\nDWORD get(DWORD *p) { return %s; }\n#endif\n"
+        self.accepts(code % "p ? *p : 0")
+        self.refuses(code % "p ? 0 : *p", "NullDereference")
+
 
 class CountTests(CheckerTest):
     checker = ["count_tests.py"]

@@ -7,6 +7,13 @@ static const struct {
     cli_backend *(*open)(const ag_allocator *allocator, failure *why); /* NULL if not built */
 } kinds[] = {
     {"cpu", "CPU", NULL, open_cpu_backend},
+    {"d3d11", "Direct3D 11", "compiler and headers for Windows",
+#ifdef WITH_D3D11
+     open_d3d11_backend
+#else
+     NULL
+#endif
+    },
     {"vulkan", "Vulkan", "Vulkan headers (libvulkan-dev on Debian)",
 #ifdef WITH_VULKAN
      open_vulkan_backend

@@ -43,6 +43,7 @@ struct cli_backend {
  * The GPU ones load their library when they are called, so the program starts without it. */
 cli_backend *open_cpu_backend(const ag_allocator *allocator, failure *why);
 cli_backend *open_queued_cpu_backend(const ag_allocator *allocator, failure *why);
+cli_backend *open_d3d11_backend(const ag_allocator *allocator, failure *why);
 cli_backend *open_vulkan_backend(const ag_allocator *allocator, failure *why);
 cli_backend *open_gl_backend(const ag_allocator *allocator, failure *why);
 

@@ -33,6 +33,7 @@ void prepare_process(void)
 
 bool identify_file(FILE *file, file_identity *identity)
 {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives a handle as a number. */
     HANDLE handle = file ? (HANDLE)_get_osfhandle(_fileno(file)) : INVALID_HANDLE_VALUE;
     BY_HANDLE_FILE_INFORMATION info;
     if (!file || GetFileType(handle) != FILE_TYPE_DISK ||
