@@ -80,6 +80,7 @@ summary(
     'Vulkan back end': vulkan_backend_dep.found(),
     'OpenGL back end': gl_backend_dep.found(),
     'Direct3D 11 back end': d3d11_backend_dep.found(),
+    'SDL_GPU back end': sdl_gpu_backend_dep.found(),
     'tests': cmocka_dep.found(),
   },
   bool_yn: true,

@@ -50,6 +50,9 @@ without_aslr() {
 # Debian's Emscripten does not look there for its own modules if node has come from elsewhere.
 export NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs
 
+# Where scripts/need puts SDL 3.
+export PKG_CONFIG_PATH=${PKG_CONFIG_PATH:+$PKG_CONFIG_PATH:}$root/build-sysroot/sdl3/lib/pkgconfig
+
 # with_wine COMMAND...: keeps one wine server warm for the command, and ends it afterwards.
 with_wine() (
     export WINEPREFIX=$root/build-sysroot/wine WINEDEBUG=-all LC_ALL=C.UTF-8

@@ -80,6 +80,7 @@ subdir('jemalloc')
 subdir('backend/d3d11')
 subdir('backend/vulkan')
 subdir('backend/gl')
+subdir('backend/sdl_gpu')
 subdir('install')
 
 # The JSON writer of the program and the benchmarks.

@@ -38,7 +38,7 @@ CONFINED = {
     r"urcu|ck_": ["sync"],
     r"linux/|sanitizer/": ["platform"],
     r"jemalloc/": ["jemalloc"],
-    r"vulkan/|GL|EGL/|KHR/": ["backend", "cli"],
+    r"vulkan/|GL|EGL/|KHR/|SDL3/": ["backend", "cli"],
     r"d3d11\.h": ["backend", "cli"],
     r"png\.h|jansson\.h": ["cli"],
 }

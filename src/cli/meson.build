@@ -57,6 +57,13 @@ if gl_backend_dep.found() and egl_headers.found()
   program_deps += [gl_backend_dep, egl_headers, cc.find_library('dl', required: false)]
   program_args += '-DWITH_GL'
 endif
+program_rpath = ''
+if sdl_gpu_backend_dep.found()
+  program_sources += files('gpu/sdl_gpu_backend.c')
+  program_deps += [sdl_gpu_backend_dep, cc.find_library('dl', required: false)]
+  program_args += '-DWITH_SDL_GPU'
+  program_rpath = sdl3_dep.get_variable(pkgconfig: 'libdir', default_value: '')
+endif
 
 # Sanitizers cannot see into a jemalloc arena.
 if jemalloc_companion_dep.found() and not sanitized
@@ -87,5 +94,11 @@ program_parts_dep = declare_dependency(
   dependencies: program_deps,
 )
 
-atlasgate_program = executable('atlasgate', 'main.c', dependencies: program_parts_dep, install: true)
+atlasgate_program = executable(
+  'atlasgate',
+  'main.c',
+  dependencies: program_parts_dep,
+  build_rpath: program_rpath,
+  install: true,
+)
 install_man('atlasgate.1')

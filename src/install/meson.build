@@ -28,6 +28,9 @@ companions = {}
 if jemalloc_companion_dep.found()
   companions += {'jemalloc': [jemalloc_companion, jemalloc_companion_dep, ['-ljemalloc']]}
 endif
+if sdl_gpu_backend_dep.found()
+  companions += {'sdl_gpu': [sdl_gpu_backend, sdl_gpu_backend_dep, []]}
+endif
 if vulkan_backend_dep.found()
   companions += {'vulkan': [vulkan_backend, vulkan_backend_dep, []]}
 endif

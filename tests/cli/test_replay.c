@@ -95,7 +95,7 @@ SCRATCH_TEST(bad_input_exits_2_and_names_the_cause)
     assert_refused("replay pageless", "no page size");
     assert_refused("replay good --gutter 4", "leaves no room on a page of 8x8");
     assert_refused("replay good --page 32768 --max-pages 17", "--max-pages can be 16 at most");
-    assert_refused("replay good --backend metal", "cpu, vulkan or gl, not 'metal'");
+    assert_refused("replay good --backend metal", "cpu, vulkan, gl, sdl-gpu or d3d11, not 'metal'");
     assert_refused("replay good --report-frames 1", "needs --report");
     assert_refused("replay good --report r --report-frames 1,4", "from 1 to 3");
     assert_refused("replay good --report r --report-frames 1,", "between commas");

@@ -3,7 +3,7 @@
 const test_device *find_device(const char *name)
 {
     static const test_device *const devices[] = {
-        &cpu_device,    &mock_device,
+        &cpu_device,     &mock_device,
 #ifdef WITH_D3D11
         &d3d11_device,
 #endif
@@ -11,7 +11,10 @@ const test_device *find_device(const char *name)
         &vulkan_device,
 #endif
 #ifdef WITH_GL
-        &gl_device,     &gles_device,
+        &gl_device,      &gles_device,
+#endif
+#ifdef WITH_SDL_GPU
+        &sdl_gpu_device,
 #endif
     };
     for (size_t i = 0; i < sizeof devices / sizeof *devices; i++)

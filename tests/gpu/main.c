@@ -41,8 +41,10 @@ static size_t run_each_setup(void)
     for (size_t i = 0; i < COUNT_OF(setups); i++) {
         setup = setups[i].options;
         /* The seam allows no scratch page for a concurrent back end. */
+        /* SDL_GPU never copies within a page, so its first setup is that one already. */
+        bool has_no_scratch_setup = tested == &cpu_device || tested == find_device("sdl_gpu");
         if ((setup.layered && !tested->is_gpu) ||
-            (setup.copy_mode == AG_COPY_THROUGH_SCRATCH && tested == &cpu_device))
+            (setup.copy_mode == AG_COPY_THROUGH_SCRATCH && has_no_scratch_setup))
             continue;
         printf("-- %s\n", setups[i].title);
         failed += run("conformance", tested->drop ? NULL : "*dropped_command_buffer*");
@@ -62,9 +64,10 @@ int main(int argc, char **argv)
         return without_driver("this device was not built: see docs/backends.md for its packages");
     const char *device = tested->start(true);
     if (!device)
-        return without_driver(tested == find_device("vulkan")
-                                  ? "Vulkan 1.2 with its validation layer"
-                                  : "OpenGL 4.3 or ES 3.2 through EGL");
+        return without_driver(
+            tested == find_device("sdl_gpu")  ? "SDL 3 on Vulkan, with its validation layer"
+            : tested == find_device("vulkan") ? "Vulkan 1.2 with its validation layer"
+                                              : "OpenGL 4.3 or ES 3.2 through EGL");
     printf("%s on %s\n", tested->name, device);
     pattern = argc == 3 ? argv[2] : "*";
 

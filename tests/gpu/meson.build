@@ -18,6 +18,12 @@ if gl_renderer_dep.found() and egl_headers.found()
   device_deps += [gl_renderer_dep, egl_headers]
   device_args += '-DWITH_GL'
 endif
+if sdl_gpu_renderer_dep.found()
+  device_sources += files('sdl_gpu_device.c')
+  conformance_sources += files('test_sdl_gpu.c')
+  device_deps += sdl_gpu_renderer_dep
+  device_args += '-DWITH_SDL_GPU'
+endif
 device_includes = [internal_includes, renderer_includes]
 devices_dep = declare_dependency(
   link_with: static_library(
@@ -43,6 +49,9 @@ endif
 if get_option('gl').allowed()
   device_names += ['gl', 'gles']
 endif
+if get_option('sdl_gpu').allowed()
+  device_names += 'sdl_gpu'
+endif
 # The other tests have one thread, and would only be slow.
 pattern = get_option('b_sanitize').contains('thread') ? '*threads*' : '*'
 foreach name : device_names
@@ -57,8 +66,8 @@ foreach name : device_names
 endforeach
 
 if is_variable('atlasgate_program') and not sanitized
-  foreach name : ['vulkan', 'gl']
-    if program_args.contains('-DWITH_' + name.to_upper())
+  foreach name : ['vulkan', 'gl', 'sdl-gpu']
+    if program_args.contains('-DWITH_' + name.underscorify().to_upper())
       test('replay-' + name, find_program('replay.sh'), args: [atlasgate_program, name], suite: 'gpu')
     endif
   endforeach

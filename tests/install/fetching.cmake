@@ -9,7 +9,7 @@ FetchContent_MakeAvailable(atlasgate)
 add_executable(simplest simplest.c)
 target_link_libraries(simplest PRIVATE atlasgate::atlasgate)
 
-foreach(name gl vulkan)
+foreach(name gl sdl_gpu vulkan)
   add_executable(uses_${name} uses_${name}.c)
   target_link_libraries(uses_${name} PRIVATE atlasgate::${name})
 endforeach()

@@ -28,6 +28,13 @@ static const struct {
      NULL
 #endif
     },
+    {"sdl-gpu", "SDL_GPU", "headers of SDL 3",
+#ifdef WITH_SDL_GPU
+     open_sdl_gpu_backend
+#else
+     NULL
+#endif
+    },
 };
 
 cli_backend *open_backend(const char *name, bool reports_late, const ag_allocator *allocator,
@@ -46,9 +53,9 @@ cli_backend *open_backend(const char *name, bool reports_late, const ag_allocato
         }
         describe_failure(
             why, "this build has no %s back end: install the %s and configure with -D%s=enabled",
-            kinds[i].api, kinds[i].headers, name);
+            kinds[i].api, kinds[i].headers, strcmp(name, "sdl-gpu") == 0 ? "sdl_gpu" : name);
         return NULL;
     }
-    describe_failure(why, "--backend is cpu, vulkan or gl, not '%s'", name);
+    describe_failure(why, "--backend is cpu, vulkan, gl, sdl-gpu or d3d11, not '%s'", name);
     return NULL;
 }

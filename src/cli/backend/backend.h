@@ -46,8 +46,9 @@ cli_backend *open_queued_cpu_backend(const ag_allocator *allocator, failure *why
 cli_backend *open_d3d11_backend(const ag_allocator *allocator, failure *why);
 cli_backend *open_vulkan_backend(const ag_allocator *allocator, failure *why);
 cli_backend *open_gl_backend(const ag_allocator *allocator, failure *why);
+cli_backend *open_sdl_gpu_backend(const ag_allocator *allocator, failure *why);
 
-/* `name` is "cpu", "vulkan" or "gl". With `reports_late`, "cpu" is the queued one. */
+/* `name` is what --backend takes. With `reports_late`, "cpu" is the queued one. */
 cli_backend *open_backend(const char *name, bool reports_late, const ag_allocator *allocator,
                           failure *why);
 

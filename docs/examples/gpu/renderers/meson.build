@@ -4,6 +4,7 @@ gl_renderer_dep = dependency('', required: false)
 renderer_includes = include_directories('..')
 
 glslang = find_program('glslangValidator', required: false)
+subdir('sdl_gpu')
 if vulkan_backend_dep.found() and glslang.found()
   spirv = []
   foreach name, arguments : {
