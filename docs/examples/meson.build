@@ -1,6 +1,7 @@
 # Each example checks itself, so each is also a test.
 examples = ['simplest.c', 'own_packer.c', 'idle_glyph_cache.c']
-if add_languages('cpp', required: wanted['examples'], native: false)
+has_cpp = add_languages('cpp', required: wanted['examples'], native: false)
+if has_cpp
   examples += 'job_renderer.cpp'
 endif
 foreach source : examples
@@ -16,3 +17,4 @@ endforeach
 
 subdir('glyphs')
 subdir('gpu')
+subdir('imgui')
