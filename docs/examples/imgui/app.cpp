@@ -59,6 +59,7 @@ void App::createAtlas(FindFunction find)
     desc.page_width = Browser::pageSide;
     desc.max_pages = state.maxPages;
     desc.move_budget = Browser::moveBudget;
+    desc.max_age = 240; // frames, so that pages go back once the scrolling stops
     TRY(ag_atlas_create(&desc, &state.atlas));
 }
 

@@ -1,8 +1,12 @@
 #include "cli/demo/actors.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define FRAMES_PER_UPDATE 400u /* of one actor, on average */
+#define WAVE_FRAMES 100
+#define WAVE_LOW_PAGES 1.0
+#define WAVE_HIGH_PAGES 5.0
 
 bool shuffle_images(actor_set *self, failure *why)
 {
@@ -81,7 +85,7 @@ bool add_actors(actor_set *self, uint64_t frame, uint64_t area, uint32_t most, f
     return true;
 }
 
-bool age_actors(actor_set *self, uint64_t frame, failure *why)
+static bool age_actors(actor_set *self, uint64_t frame, failure *why)
 {
     for (uint32_t index = 0; index < MOST_ACTORS; index++) {
         if (!self->actors[index].area)
@@ -94,6 +98,14 @@ bool age_actors(actor_set *self, uint64_t frame, failure *why)
             return false;
     }
     return true;
+}
+
+bool advance_waves(actor_set *self, uint64_t frame, failure *why)
+{
+    double swell = 0.5 - 0.5 * cos(2 * M_PI * (double)frame / WAVE_FRAMES);
+    double pages = WAVE_LOW_PAGES + swell * (WAVE_HIGH_PAGES - WAVE_LOW_PAGES);
+    uint64_t area = (uint64_t)(pages * self->scene->page_side * self->scene->page_side);
+    return age_actors(self, frame, why) && add_actors(self, frame, area, MOST_ACTORS / 16, why);
 }
 
 bool remove_random_actors(actor_set *self, uint64_t area, failure *why)

@@ -29,8 +29,9 @@ void free_actors(actor_set *self);
 
 /* Adds up to `most` actors, while they cover less than `area`. */
 bool add_actors(actor_set *self, uint64_t frame, uint64_t area, uint32_t most, failure *why);
-/* Removes those whose time is up, and gives a few others a new image. */
-bool age_actors(actor_set *self, uint64_t frame, failure *why);
+/* Removes those whose time is up, gives a few others a new image, and adds as many as keep their
+ * area swelling and ebbing between one page and five. */
+bool advance_waves(actor_set *self, uint64_t frame, failure *why);
 /* Removes actors at random until they cover at most `area`, or one is left. */
 bool remove_random_actors(actor_set *self, uint64_t area, failure *why);
 

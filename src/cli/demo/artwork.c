@@ -158,10 +158,20 @@ static const struct sort {
     uint32_t unit_width, unit_height; /* a sprite is `least` to `most` times this size */
     uint32_t least, most;
 } sorts[] = {
-    {draw_portrait, 36, 16, 20, 3, 6}, {draw_icon, 120, 8, 8, 3, 6},
-    {draw_burst, 28, 2, 2, 14, 36},    {draw_splat, 28, 2, 2, 10, 28},
-    {draw_slash, 16, 5, 2, 9, 18},
+    [ART_PORTRAIT] = {draw_portrait, 36, 16, 20, 3, 6},
+    [ART_ICON] = {draw_icon, 120, 8, 8, 3, 6},
+    [ART_BURST] = {draw_burst, 28, 2, 2, 14, 36},
+    [ART_SPLAT] = {draw_splat, 28, 2, 2, 10, 28},
+    [ART_SLASH] = {draw_slash, 16, 5, 2, 9, 18},
 };
+
+artwork_kind kind_of_artwork(uint32_t image_index)
+{
+    artwork_kind kind = ART_PORTRAIT;
+    while (kind < ART_SLASH && image_index >= sorts[kind].count)
+        image_index -= sorts[kind++].count;
+    return kind;
+}
 
 bool draw_artwork(image_set *images, failure *why)
 {

@@ -13,7 +13,6 @@
 #include <stdlib.h>
 
 #define FRAME_SECONDS (1.0 / 60)
-#define WAVE_FRAMES 100
 #define WAVES_SHARE 0.9 /* of the time; the rest is for the last compaction */
 #define SPRITES_PER_PAGE 80
 #define USUAL_PAGE_SIDE 2048u /* only a large image makes a page larger */
@@ -22,8 +21,6 @@
 #define MOST_FRAMES_WAITED 30
 
 /* The actors' area, in pages. */
-#define WAVE_LOW_PAGES 1.0
-#define WAVE_HIGH_PAGES 5.0
 #define FILLED_PAGES 3.4
 #define THINNED_PAGES 1.65
 
@@ -134,16 +131,9 @@ static bool end_frame(battle *self)
 
 static bool play_waves(battle *self)
 {
-    while (share_played(self) < WAVES_SHARE) {
-        uint64_t frame = self->result->sums.frames;
-        double swell = 0.5 - 0.5 * cos(2 * M_PI * (double)frame / WAVE_FRAMES);
-        uint64_t area =
-            pages_to_area(self, WAVE_LOW_PAGES + swell * (WAVE_HIGH_PAGES - WAVE_LOW_PAGES));
-        if (!age_actors(&self->actors, frame, self->why) ||
-            !add_actors(&self->actors, frame, area, MOST_ACTORS / 16, self->why) ||
-            !end_frame(self))
+    while (share_played(self) < WAVES_SHARE)
+        if (!advance_waves(&self->actors, self->result->sums.frames, self->why) || !end_frame(self))
             return false;
-    }
     return true;
 }
 
