@@ -92,7 +92,7 @@ static void appendMean(const Thumbnail &image, uint32_t x0, uint32_t x1, uint32_
         }
     for (uint64_t sum : colour)
         rgba.push_back(static_cast<uint8_t>(alpha ? sum / alpha : 0));
-    rgba.push_back(static_cast<uint8_t>(alpha / (x1 - x0) / (y1 - y0)));
+    rgba.push_back(static_cast<uint8_t>(alpha ? alpha / (x1 - x0) / (y1 - y0) : 0));
 }
 
 Thumbnail loadThumbnail(const std::string &path)

@@ -77,9 +77,9 @@ bool painter_start(failure *why)
     side_uniform = glGetUniformLocation(program, "side");
     glGenBuffers(1, &buffer);
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
-    for (GLuint i = 0; i < 3; i++) { /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        glVertexAttribPointer(i, 4, GL_FLOAT, false, sizeof(vertex),
-                              (void *)(sizeof(float[4]) * i));
+    for (GLuint i = 0; i < 3; i++) {
+        void *offset = (void *)(sizeof(float[4]) * i); /* NOLINT(performance-no-int-to-ptr) */
+        glVertexAttribPointer(i, 4, GL_FLOAT, false, sizeof(vertex), offset);
         glEnableVertexAttribArray(i);
     }
     glEnable(GL_BLEND);
