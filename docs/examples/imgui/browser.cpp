@@ -116,7 +116,9 @@ void Browser::draw(const Model &model, Images &images, const AtlasFrame &frame)
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
     beginPane("Images", 0, gridWidth);
     ImGui::PopStyleVar();
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0}); // or the last row changes the height
     drawGrid(model, images);
+    ImGui::PopStyleVar();
     ImGui::End();
 
     ImGui::PushStyleColor(ImGuiCol_WindowBg, IM_COL32(222, 226, 234, 255));

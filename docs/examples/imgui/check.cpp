@@ -132,6 +132,7 @@ static Result browse(App &app)
            result.differs ? "different" : "the same", result.frames, result.images, result.badFiles,
            static_cast<unsigned long long>(result.stats.sprites_evicted), result.moves,
            result.framesWithMoves);
+    fflush(stdout);
     return result;
 }
 
