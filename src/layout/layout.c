@@ -69,14 +69,14 @@ static bool find_place(ag_layout *layout, const ag_search *search, ag_fit *fit)
            find_beside_windows(layout, search, fit);
 }
 
-/* Rows that are half empty give up their gaps before a page is opened, and at the cap all do. */
+/* Rows that are a quarter empty give up their gaps before a page is opened. At the cap all do. */
 static bool dissolve_for(ag_layout *layout, const ag_search *search)
 {
     uint32_t most = AG_MIN(ROWS_IN_TICK - layout->rows_dissolved, ROWS_FOR_ONE_TRY);
     if (!most || !layout->store.row_count || layout->bar.page ||
         ag_free_area(layout) < ag_size_area(search->size))
         return false;
-    uint32_t count = ag_dissolve_rows(layout, search, most, search->may_open_page ? 2 : UINT32_MAX);
+    uint32_t count = ag_dissolve_rows(layout, search, most, search->may_open_page ? 4 : UINT32_MAX);
     layout->rows_dissolved += AG_MAX(count, 1);
     return count;
 }
