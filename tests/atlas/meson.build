@@ -22,6 +22,7 @@ topics = [
   'large_uploads',
   'limits',
   'misuse',
+  'no_copies',
   'ordering',
   'patches',
   'outcomes',

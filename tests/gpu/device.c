@@ -11,7 +11,7 @@ const test_device *find_device(const char *name)
         &vulkan_device,
 #endif
 #ifdef WITH_GL
-        &gl_device,      &gles_device,
+        &gl_device,      &gles_device, &gl33_device, &gles30_device, &gles31_device,
 #endif
 #ifdef WITH_SDL_GPU
         &sdl_gpu_device,

@@ -57,6 +57,6 @@ const test_device *find_device(const char *name);
 
 extern const test_device d3d11_device;
 extern const test_device cpu_device, mock_device, vulkan_device, gl_device, gles_device;
-extern const test_device sdl_gpu_device;
+extern const test_device gl33_device, gles30_device, gles31_device, sdl_gpu_device;
 
 #endif

@@ -9,8 +9,6 @@
 
 gl_state gl;
 
-enum { MOST_FENCES = 4096 };
-
 typedef struct context {
     EGLContext handle;
     gl_renderer renderer;
@@ -23,135 +21,9 @@ static struct {
     egl_display display;
     context contexts[2]; /* with `shared`, they take turns to flush, and the other draws */
     bool shared;
-    struct {
-        GLsync sync;
-        uint64_t frame;
-    } fences[MOST_FENCES]; /* those that have not passed, oldest first, in a ring */
-    uint32_t fences_passed, fences_sent;
-    uint64_t frame, finished_frame;
     atomic_uint complaints;
     uint8_t canvas[CANVAS_BYTES];
 } self;
-
-/* ---- Faults ---- */
-
-static GLsync APIENTRY fence_sync(GLenum condition, GLbitfield flags)
-{
-    EXPECT(gl.calls.fences - self.fences_passed < MOST_FENCES);
-    uint32_t place = gl.calls.fences++ % MOST_FENCES;
-    self.fences[place].frame = self.frame;
-    return self.fences[place].sync = glFenceSync(condition, flags);
-}
-
-static void APIENTRY get_sync(GLsync sync, GLenum name, GLsizei count, GLsizei *length,
-                              GLint *value)
-{
-    EXPECT(name == GL_SYNC_STATUS && sync == self.fences[self.fences_passed % MOST_FENCES].sync);
-    if (gl.faults.was_reset) {
-        *value = GL_SIGNALED;
-    } else if (self.fences[self.fences_passed % MOST_FENCES].frame > self.finished_frame) {
-        *value = GL_UNSIGNALED;
-    } else {
-        self.fences_passed++;
-        glClientWaitSync(sync, GL_SYNC_FLUSH_COMMANDS_BIT, UINT64_C(60000000000));
-        glGetSynciv(sync, name, count, length, value);
-    }
-}
-
-static GLboolean APIENTRY is_sync(GLsync sync)
-{
-    return !gl.faults.was_reset && glIsSync(sync);
-}
-
-static void APIENTRY flush_commands(void)
-{
-    gl.calls.flushes++;
-    self.fences_sent = gl.calls.fences;
-    glFlush();
-}
-
-static void APIENTRY wait_sync(GLsync sync, GLbitfield flags, GLuint64 timeout)
-{
-    gl.calls.waits++;
-    gl.calls.waits_for_older_fences +=
-        sync != self.fences[(gl.calls.fences - 1) % MOST_FENCES].sync;
-    gl.calls.waits_for_unsent_fences += self.fences_sent != gl.calls.fences;
-    glWaitSync(sync, flags, timeout);
-}
-
-static void APIENTRY delete_textures(GLsizei count, const GLuint *names)
-{
-    gl.calls.deletions++;
-    glDeleteTextures(count, names);
-}
-
-static void APIENTRY delete_buffers(GLsizei count, const GLuint *names)
-{
-    gl.calls.deletions++;
-    glDeleteBuffers(count, names);
-}
-
-static GLenum APIENTRY get_reset_status(void)
-{
-    return gl.faults.was_reset ? GL_UNKNOWN_CONTEXT_RESET : GL_NO_ERROR;
-}
-
-static const GLubyte *APIENTRY get_string(GLenum name)
-{
-    return gl.faults.version ? (const GLubyte *)gl.faults.version : glGetString(name);
-}
-
-static void APIENTRY store_texture(GLenum target, GLsizei levels, GLenum format, GLsizei width,
-                                   GLsizei height)
-{
-    if (!gl.faults.no_storage)
-        glTexStorage2D(target, levels, format, width, height);
-}
-
-static void *APIENTRY map_buffer(GLenum target, GLintptr offset, GLsizeiptr size, GLbitfield access)
-{
-    return gl.faults.no_mapping ? NULL : glMapBufferRange(target, offset, size, access);
-}
-
-static void APIENTRY copy_image(GLuint from, GLenum from_target, GLint from_level, GLint from_x,
-                                GLint from_y, GLint from_z, GLuint to, GLenum target, GLint level,
-                                GLint x, GLint y, GLint z, GLsizei width, GLsizei height,
-                                GLsizei depth)
-{
-    if (!gl.faults.skip_copies)
-        glCopyImageSubData(from, from_target, from_level, from_x, from_y, from_z, to, target, level,
-                           x, y, z, width, height, depth);
-}
-
-static void *find_function(void *user, const char *name)
-{
-    typedef void (*any_function)(void);
-    static const struct {
-        const char *name;
-        any_function function;
-    } own[] = {
-        {"glFenceSync", (any_function)fence_sync},
-        {"glGetSynciv", (any_function)get_sync},
-        {"glIsSync", (any_function)is_sync},
-        {"glFlush", (any_function)flush_commands},
-        {"glWaitSync", (any_function)wait_sync},
-        {"glGetGraphicsResetStatus", (any_function)get_reset_status},
-        {"glDeleteTextures", (any_function)delete_textures},
-        {"glDeleteBuffers", (any_function)delete_buffers},
-        {"glGetString", (any_function)get_string},
-        {"glTexStorage2D", (any_function)store_texture},
-        {"glMapBufferRange", (any_function)map_buffer},
-        {"glCopyImageSubData", (any_function)copy_image},
-    };
-    (void)user;
-    if (gl.faults.missing_function && strcmp(name, gl.faults.missing_function) == 0)
-        return NULL;
-    void *address = egl_find(&self.display, name);
-    for (size_t i = 0; i < sizeof own / sizeof *own; i++)
-        if (strcmp(name, own[i].name) == 0)
-            memcpy(&address, &own[i].function, sizeof address);
-    return address;
-}
 
 /* ---- Contexts ---- */
 
@@ -198,30 +70,44 @@ static context *use_context(uint64_t turn)
     return chosen;
 }
 
-static const char *start(egl_api api, bool validate)
+void gl_take_turn(uint64_t turn)
+{
+    use_context(turn);
+}
+
+/* Mesa goes on offering the extensions of later versions, unless it is told to drop each. */
+static void limit_mesa_to(const gl_profile *profile)
+{
+    char list[512] = "";
+    for (const char *name = profile->hidden_extensions; *name; name = strchr(name, ' ') + 1)
+        snprintf(list + strlen(list), sizeof list - strlen(list), "-%.*s ", (int)strcspn(name, " "),
+                 name);
+    setenv("MESA_EXTENSION_OVERRIDE", list, true);
+    setenv(profile->is_es ? "MESA_GLES_VERSION_OVERRIDE" : "MESA_GL_VERSION_OVERRIDE",
+           profile->version, true);
+}
+
+static const char *start(const gl_profile *profile, bool validate)
 {
     failure why;
-
-    self.api = api;
+    gl.profile = profile;
+    self.api = profile->is_es ? EGL_API_OPENGL_ES_3_0 : EGL_API_OPENGL_3_3;
     self.validate = validate;
-    EGLContext first = egl_open(&self.display, api, &why);
+    if (profile->version)
+        limit_mesa_to(profile);
+    EGLContext first = egl_open(&self.display, self.api, &why);
     if (!first)
+        return NULL;
+    const char *version = (const char *)glGetString(GL_VERSION);
+    version += strcspn(version, "0123456789");
+    if (profile->version ? strncmp(version, profile->version, 3) != 0
+                         : strncmp(version, profile->is_es ? "3.2" : "4.3", 3) < 0)
         return NULL;
     use_context(0);
     egl_destroy_context(&self.display, first);
     static char name[256];
     snprintf(name, sizeof name, "%s, %s", glGetString(GL_RENDERER), glGetString(GL_VERSION));
     return name;
-}
-
-static const char *start_gl(bool validate)
-{
-    return start(EGL_API_OPENGL_3_3, validate);
-}
-
-static const char *start_gles(bool validate)
-{
-    return start(EGL_API_OPENGL_ES_3_0, validate);
 }
 
 static void destroy_contexts(void)
@@ -266,24 +152,24 @@ static void destroy_page(void *user, uint32_t texture, bool lost)
         glDeleteTextures(1, &texture);
 }
 
-static void forget_history(void)
+static void *find_function(void *user, const char *name)
 {
-    gl.faults = (gl_faults){0};
-    gl.calls = (gl_calls){0};
-    self.fences_passed = self.fences_sent = 0;
+    (void)user;
+    return gl_spy_on(name, egl_find(&self.display, name));
 }
 
 static const ag_backend *open_helper(const device_options *options)
 {
-    forget_history();
-    self.frame = self.finished_frame = 0;
+    gl_spy_forget();
+    gl.frame = gl.finished_frame = 0;
     self.shared = options->shared;
     gl_renderer_reset(&use_context(0)->renderer);
     if (self.shared)
         gl_renderer_reset(&use_context(1)->renderer);
     gl.desc = (ag_gl_desc){
         .struct_size = sizeof gl.desc,
-        .flags = (options->layered ? AG_GL_ARRAY : 0) | (options->shared ? AG_GL_SHARED : 0),
+        .flags = (options->layered ? AG_GL_ARRAY : 0) | (options->shared ? AG_GL_SHARED : 0) |
+                 gl.more_flags,
         .staging_bytes = options->staging_bytes,
         .copy_mode = options->copy_mode,
         .allocator = options->allocator,
@@ -293,6 +179,7 @@ static const ag_backend *open_helper(const device_options *options)
         .create_texture = options->textures_left ? create_page : NULL,
         .destroy_texture = options->textures_left ? destroy_page : NULL,
     };
+    gl.more_flags = 0;
     return ag_gl_create(&gl.desc, &gl.helper) == AG_OK ? ag_gl_backend(gl.helper) : NULL;
 }
 
@@ -303,7 +190,7 @@ static void close_helper(void)
 
 static ag_status flush(ag_atlas *atlas, uint64_t frame)
 {
-    self.frame = frame;
+    gl.frame = frame;
     use_context(frame);
     ag_status status = ag_atlas_flush(atlas, NULL, NULL);
     return ag_gl_poll(gl.helper) == AG_DEVICE_LOST ? AG_DEVICE_LOST : status;
@@ -341,7 +228,7 @@ static const uint8_t *finish(uint64_t frame)
     glBindFramebuffer(GL_FRAMEBUFFER,
                       use_context(frame + 1)->framebuffers[frame % FRAMES_IN_FLIGHT]);
     glReadPixels(0, 0, SIDE, SIDE, GL_RGBA, GL_UNSIGNED_BYTE, self.canvas);
-    self.finished_frame = frame;
+    gl.finished_frame = frame;
     (void)ag_gl_poll(gl.helper);
     return self.canvas;
 }
@@ -355,7 +242,7 @@ static void lose_device(ag_atlas *atlas)
 static ag_status recover(ag_atlas *atlas)
 {
     destroy_contexts();
-    forget_history();
+    gl_spy_forget();
     use_context(0);
     ag_status status = ag_atlas_recover(atlas, ag_gl_backend(gl.helper));
     EXPECT(gl.calls.deletions == 0); /* the old names may be the host's now */
@@ -377,11 +264,37 @@ static uint64_t texture_of_page(uint32_t index)
     return ag_gl_get_page(gl.helper, index).texture;
 }
 
-#define GL_DEVICE                                                                                  \
-    .is_gpu = true, .has_fences = true, .stop = stop, .open = open_helper, .close = close_helper,  \
-    .flush = flush, .draw = draw, .finish = finish, .lose_device = lose_device,                    \
-    .recover = recover, .skip_copies = skip_copies, .texture_of_page = texture_of_page,            \
-    .take_complaints = take_complaints
+/* After the name come the members of its gl_profile. */
+#define GL_DEVICE(title, ...)                                                                      \
+    static const char *start_##title(bool validate)                                                \
+    {                                                                                              \
+        static const gl_profile profile = {__VA_ARGS__};                                           \
+        return start(&profile, validate);                                                          \
+    }                                                                                              \
+    const test_device title##_device = {.name = #title,                                            \
+                                        .start = start_##title,                                    \
+                                        .is_gpu = true,                                            \
+                                        .has_fences = true,                                        \
+                                        .stop = stop,                                              \
+                                        .open = open_helper,                                       \
+                                        .close = close_helper,                                     \
+                                        .flush = flush,                                            \
+                                        .draw = draw,                                              \
+                                        .finish = finish,                                          \
+                                        .lose_device = lose_device,                                \
+                                        .recover = recover,                                        \
+                                        .skip_copies = skip_copies,                                \
+                                        .texture_of_page = texture_of_page,                        \
+                                        .take_complaints = take_complaints}
 
-const test_device gl_device = {.name = "gl", .start = start_gl, GL_DEVICE};
-const test_device gles_device = {.name = "gles", .start = start_gles, GL_DEVICE};
+GL_DEVICE(gl, .copies_images = true, .draws_to_floats = true);
+GL_DEVICE(gles, .is_es = true, .copies_images = true, .draws_to_floats = true);
+GL_DEVICE(gl33, .version = "3.3", .draws_to_floats = true,
+          .hidden_extensions = "GL_ARB_copy_image GL_NV_copy_image GL_ARB_texture_storage "
+                               "GL_ARB_compressed_texture_pixel_storage "
+                               "GL_ARB_shader_storage_buffer_object ");
+GL_DEVICE(gles30, .is_es = true, .version = "3.0",
+          .hidden_extensions = "GL_OES_copy_image GL_EXT_copy_image GL_EXT_color_buffer_float "
+                               "GL_EXT_color_buffer_half_float ");
+GL_DEVICE(gles31, .is_es = true, .version = "3.1", .copies_images = true, .draws_to_floats = true,
+          .hidden_extensions = "");

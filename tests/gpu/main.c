@@ -1,4 +1,4 @@
-/* Usage: conformance cpu|mock|vulkan|gl|gles [PATTERN] */
+/* Usage: conformance cpu|mock|vulkan|gl|gles|gl33|gles30|gles31 [PATTERN] */
 #include "game.h"
 
 #if defined(__GLIBC__)
@@ -56,7 +56,7 @@ static size_t run_each_setup(void)
 int main(int argc, char **argv)
 {
     if (argc < 2 || argc > 3) {
-        fputs("usage: conformance cpu|mock|vulkan|gl|gles [PATTERN]\n", stderr);
+        fputs("usage: conformance cpu|mock|vulkan|gl|gles|gl33|gles30|gles31 [PATTERN]\n", stderr);
         return 2;
     }
     tested = find_device(argv[1]);
@@ -67,7 +67,7 @@ int main(int argc, char **argv)
         return without_driver(
             tested == find_device("sdl_gpu")  ? "SDL 3 on Vulkan, with its validation layer"
             : tested == find_device("vulkan") ? "Vulkan 1.2 with its validation layer"
-                                              : "OpenGL 4.3 or ES 3.2 through EGL");
+                                              : "that version of OpenGL, through EGL");
     printf("%s on %s\n", tested->name, device);
     pattern = argc == 3 ? argv[2] : "*";
 

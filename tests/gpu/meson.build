@@ -13,7 +13,7 @@ if vulkan_renderer_dep.found()
 endif
 if gl_renderer_dep.found() and egl_headers.found()
   device_sources += files('../../src/cli/gpu/egl_context.c', '../../src/cli/common/failure.c', '../../src/cli/common/system_posix.c')
-  device_sources += files('gl_device.c')
+  device_sources += files('gl_device.c', 'gl_spy.c')
   conformance_sources += files('test_gl.c')
   device_deps += [gl_renderer_dep, egl_headers]
   device_args += '-DWITH_GL'
@@ -47,7 +47,7 @@ if get_option('vulkan').allowed()
   device_names += 'vulkan'
 endif
 if get_option('gl').allowed()
-  device_names += ['gl', 'gles']
+  device_names += ['gl', 'gles', 'gl33', 'gles30', 'gles31']
 endif
 if get_option('sdl_gpu').allowed()
   device_names += 'sdl_gpu'

@@ -47,5 +47,14 @@ for each in cpu "$backend"; do
     "$program" replay "$work/waves.trace" --backend "$each" --log "$work/$each.log" --json \
         --frames-in-flight 3 | grep '"wrong_pixels": 0,'
 done
+# The oldest OpenGL, and then none, which leaves the oldest OpenGL ES.
+for version in 3.3 2.1; do
+    [[ $backend == gl ]] || break
+    MESA_GL_VERSION_OVERRIDE=$version MESA_GLES_VERSION_OVERRIDE=3.0 \
+        MESA_EXTENSION_OVERRIDE='-GL_ARB_copy_image -GL_OES_copy_image -GL_EXT_copy_image' \
+        "$program" replay "$work/waves.trace" --backend gl --log "$work/old.log" --json |
+        grep '"wrong_pixels": 0,'
+    grep -c '^move ' "$work/old.log"
+done
 # OpenGL's fences cannot be held back, so its moves finish sooner.
 [[ $backend == gl ]] || cmp "$work/cpu.log" "$work/$backend.log"

@@ -172,6 +172,8 @@ static const char *race_within_batch(const mock_job *job, const ag_op *op)
 
 static const char *pixel_hazard(const mock_gpu *mock, const mock_job *job, const ag_op *op)
 {
+    if (op->kind == AG_OP_COPY && mock->desc.copy_mode == AG_COPY_NEVER)
+        return "a copy, which the copy mode forbids";
     if (op->kind == AG_OP_COPY && op->source_page.id == op->page.id &&
         mock->desc.copy_mode != AG_COPY_WITHIN_PAGE)
         return "a copy within a page, which the copy mode forbids";

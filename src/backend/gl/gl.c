@@ -3,6 +3,20 @@
 
 #include "base/desc.h"
 
+static ag_status check(ag_gpu *gpu)
+{
+    ag_gl *gl = ag_gl_of(gpu);
+    ag_status status = ag_gl_examine_context(gl);
+    if (status == AG_OK)
+        status = ag_gl_choose_format(gl);
+    if (status != AG_OK)
+        return status;
+    ag_gl_choose_copy_mode(gl);
+    uint32_t side = ag_gl_get_number(gl, GL_MAX_TEXTURE_SIZE);
+    return ag_gpu_check_extent(
+        gpu, (ag_gpu_extent){side, side, ag_gl_get_number(gl, GL_MAX_ARRAY_TEXTURE_LAYERS)});
+}
+
 static void set_newest(ag_gl *gl, GLsync sync)
 {
     ag_mutex_lock(&gl->lock);
@@ -50,7 +64,7 @@ static void drop_fence(ag_gpu *gpu, ag_gpu_fence dropped)
 
 static const ag_gpu_driver driver = {
     .backend_flags = AG_BACKEND_IMPORTS | AG_BACKEND_IN_ORDER,
-    .check = ag_gl_check,
+    .check = check,
     .enter = ag_gl_enter,
     .leave = ag_gl_leave,
     .create_texture = ag_gl_create_texture,

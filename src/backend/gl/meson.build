@@ -1,9 +1,10 @@
 gl_backend_dep = dependency('', required: false)
-# For the program and the tests, which load EGL themselves.
-egl_headers = dependency('egl', required: false).partial_dependency(compile_args: true)
+# For the program, the examples and the tests, which call GL and load EGL themselves.
+has_gl_header = cc.has_header('GL/glcorearb.h')
+egl_headers = dependency(has_gl_header ? 'egl' : '', required: false).partial_dependency(compile_args: true)
 
-# The host supplies the functions, so the library takes only this header.
-if not cc.has_header('GL/glcorearb.h', required: get_option('gl'))
+# The host supplies the functions, so the library needs nothing.
+if get_option('gl').require(not on_web, error_message: 'for the web, use scripts/amalgamate').disabled()
   subdir_done()
 endif
 

@@ -31,7 +31,7 @@ if vulkan_backend_dep.found() and glslang.found()
 endif
 
 opengl_dep = dependency('opengl', 'gl', required: false)
-if gl_backend_dep.found() and opengl_dep.found()
+if gl_backend_dep.found() and has_gl_header and opengl_dep.found()
   glsl = configuration_data()
   foreach name, file : {'VERTEX_SOURCE': 'sprite.vert', 'FRAGMENT_SOURCE': 'sprite.frag'}
     glsl.set_quoted(name, import('fs').read(file).replace('\n', '\\n'))
