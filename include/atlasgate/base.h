@@ -34,7 +34,7 @@ extern "C" {
 #endif
 
 #define AG_VERSION_MAJOR 1
-#define AG_VERSION_MINOR 0
+#define AG_VERSION_MINOR 1
 #define AG_VERSION_PATCH 0
 
 #define AG_MAX_SPRITES 16777216u /* alive at once in one atlas or gate */
