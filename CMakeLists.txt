@@ -20,6 +20,9 @@ function(atlasgate_library target alias)
   target_include_directories(${target} PUBLIC include PRIVATE src)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:MSVC>:/experimental:c11atomics>)
+  if(MINGW AND BUILD_SHARED_LIBS) # or a DLL would need MinGW's own libgcc_s_seh-1.dll
+    target_link_options(${target} PRIVATE -static-libgcc)
+  endif()
   set_target_properties(${target} PROPERTIES
     C_STANDARD 11
     C_EXTENSIONS OFF

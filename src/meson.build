@@ -33,10 +33,12 @@ version_script = meson.current_source_dir() / 'install' / 'symbols.map'
 has_elf = host_machine.system() not in ['windows', 'darwin', 'emscripten']
 # Each thread that has read has a destructor in the core, so it must never be unloaded.
 elf_link_args = has_elf ? ['-Wl,-z,nodelete', '-Wl,--version-script=' + version_script] : []
+# MinGW would have a DLL need its own libgcc_s_seh-1.dll.
+mingw_link_args = on_windows and cc.get_id() == 'gcc' ? ['-static-libgcc'] : []
 public_library = {
   'gnu_symbol_visibility': 'hidden',
   'c_args': on_windows ? ['-DAG_BUILDING_DLL'] : [],
-  'link_args': elf_link_args,
+  'link_args': elf_link_args + mingw_link_args,
   'link_depends': version_script,
   'version': meson.project_version(),
   'install': true,

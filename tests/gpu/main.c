@@ -66,6 +66,7 @@ int main(int argc, char **argv)
     if (!device)
         return without_driver(
             tested == find_device("sdl_gpu")  ? "SDL 3 on Vulkan, with its validation layer"
+            : tested == find_device("d3d11")  ? "Direct3D 11; under wine, a display and OpenGL"
             : tested == find_device("vulkan") ? "Vulkan 1.2 with its validation layer"
                                               : "that version of OpenGL, through EGL");
     printf("%s on %s\n", tested->name, device);
