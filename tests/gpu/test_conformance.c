@@ -106,10 +106,28 @@ TEST(lost_sprites_are_supplied_again_under_their_handles)
     game_end(play);
 }
 
+/* Whatever the threads have made of the layout so far, this one calls for moves. */
+static void leave_one_sprite_on_each_page(game *play)
+{
+    game_fill_all(play);
+    assert_ok(game_flush(play));
+    const ag_snapshot *snapshot = ag_snapshot_acquire(ag_atlas_mapping(play->atlas));
+    game_draw(play);
+    bool has_one[AG_MAX_PAGES] = {0};
+    for (uint32_t index = 0; index < CELLS; index++) {
+        ag_location at;
+        assert_ok(ag_snapshot_lookup(snapshot, play->cells[index].sprite, &at));
+        if (has_one[at.page_index])
+            game_clear(play, index);
+        has_one[at.page_index] = true;
+    }
+    ag_snapshot_release(snapshot);
+}
+
 GAME_TEST(frames_are_right_while_the_atlas_runs_its_own_threads, .device = setup, .threads = true)
 {
     game_battle(play, 9, 0);
-    game_churn(play, CELLS, 20);
+    leave_one_sprite_on_each_page(play);
     game_frame(play);
     game_compact(play);
     assert_true(game_stats(play).sprites_moved > 0);
