@@ -1,4 +1,4 @@
-/* Usage: conformance cpu|mock|vulkan|gl|gles|gl33|gles30|gles31 [PATTERN] */
+/* Usage: conformance DEVICE [PATTERN] */
 #include "game.h"
 
 #if defined(__GLIBC__)
@@ -56,7 +56,7 @@ static size_t run_each_setup(void)
 int main(int argc, char **argv)
 {
     if (argc < 2 || argc > 3) {
-        fputs("usage: conformance cpu|mock|vulkan|gl|gles|gl33|gles30|gles31 [PATTERN]\n", stderr);
+        fputs("usage: conformance DEVICE [PATTERN], with a device of docs/backends.md\n", stderr);
         return 2;
     }
     tested = find_device(argv[1]);
