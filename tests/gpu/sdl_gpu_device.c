@@ -5,6 +5,16 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer's, and NULL without it. */
+__attribute__((weak)) void __lsan_disable(void), __lsan_enable(void);
+
+/* The validation layer (1.3.239) never frees its record of a command buffer, and SDL unloads a
+ * driver that it has tried. LeakSanitizer is told to pass over the calls that do either, in which
+ * nothing of atlasgate's is allocated. */
+#define MAY_LEAK(call)                                                                             \
+    ((__lsan_disable ? __lsan_disable() : (void)0), (call),                                        \
+     (__lsan_enable ? __lsan_enable() : (void)0))
+
 enum { MOST_TEXTURES = 4 * MOST_PAGES };
 
 sdl_state sdl;
@@ -48,6 +58,13 @@ static bool fails(const char *function)
     return is_named(sdl.faults.failing, function) && !SDL_SetError("a planted failure");
 }
 
+SDL_GPUCommandBuffer *sdl_acquire_commands(void)
+{
+    SDL_GPUCommandBuffer *commands;
+    MAY_LEAK(commands = SDL_AcquireGPUCommandBuffer(sdl.renderer->device));
+    return commands;
+}
+
 /* ---- The functions that the helper is given ---- */
 
 static const char *SDLCALL get_driver(SDL_GPUDevice *device)
@@ -74,7 +91,7 @@ static void clear_bc6h(SDL_GPUDevice *device, const known_texture *known)
                                             SDL_CreateGPUTransferBuffer(device, &size)};
     memset(SDL_MapGPUTransferBuffer(device, zeros.transfer_buffer, false), 0, size.size);
     SDL_UnmapGPUTransferBuffer(device, zeros.transfer_buffer);
-    SDL_GPUCommandBuffer *commands = SDL_AcquireGPUCommandBuffer(device);
+    SDL_GPUCommandBuffer *commands = sdl_acquire_commands();
     SDL_GPUCopyPass *pass = SDL_BeginGPUCopyPass(commands);
     for (Uint32 layer = 0; layer < info->layer_count_or_depth; layer++)
         for (Uint32 level = 0; level < info->num_levels; level++) {
@@ -94,7 +111,8 @@ static SDL_GPUTexture *SDLCALL create_texture(SDL_GPUDevice *device,
     if (fails("SDL_CreateGPUTexture"))
         return NULL;
     known_texture *known = find_texture(NULL);
-    *known = (known_texture){.texture = SDL_CreateGPUTexture(device, info), .info = *info};
+    *known = (known_texture){.info = *info};
+    MAY_LEAK(known->texture = SDL_CreateGPUTexture(device, info));
     if (info->format == SDL_GPU_TEXTUREFORMAT_BC6H_RGB_UFLOAT)
         clear_bc6h(device, known);
     return known->texture;
@@ -167,7 +185,8 @@ static void SDLCALL copy(SDL_GPUCopyPass *pass, const SDL_GPUTextureLocation *fr
 
 static SDL_GPUCommandBuffer *SDLCALL acquire(SDL_GPUDevice *device)
 {
-    return fails("SDL_AcquireGPUCommandBuffer") ? NULL : SDL_AcquireGPUCommandBuffer(device);
+    RULE(device == sdl.renderer->device);
+    return fails("SDL_AcquireGPUCommandBuffer") ? NULL : sdl_acquire_commands();
 }
 
 static SDL_GPUFence *SDLCALL submit(SDL_GPUCommandBuffer *commands)
@@ -292,7 +311,7 @@ static const char *start(bool validate)
     SDL_SetLogPriority(SDL_LOG_CATEGORY_GPU, SDL_LOG_PRIORITY_INFO);
     SDL_SetLogOutputFunction(hear_sdl, NULL);
     SDL_SetAssertionHandler(hear_assertion, NULL);
-    sdl.renderer = sdl_renderer_create(validate);
+    MAY_LEAK(sdl.renderer = sdl_renderer_create(validate));
     if (!sdl.renderer || (validate && !self.has_layer))
         return NULL;
     return SDL_GetGPUDeviceDriver(sdl.renderer->device);
@@ -359,7 +378,7 @@ static ag_status flush(ag_atlas *atlas, uint64_t frame)
 
 static void draw(const scene *drawn)
 {
-    sdl_renderer_draw(sdl.renderer, sdl.helper, drawn);
+    MAY_LEAK(sdl_renderer_draw(sdl.renderer, sdl.helper, drawn));
 }
 
 static const uint8_t *finish(uint64_t frame)
@@ -400,8 +419,8 @@ static uint64_t texture_of_page(uint32_t index)
     known_texture *page = find_texture(ag_sdl_gpu_get_page(sdl.helper, index).texture);
     if (page->copy)
         return (uintptr_t)page->copy;
-    page->copy = SDL_CreateGPUTexture(sdl.renderer->device, &page->info);
-    SDL_GPUCommandBuffer *commands = SDL_AcquireGPUCommandBuffer(sdl.renderer->device);
+    MAY_LEAK(page->copy = SDL_CreateGPUTexture(sdl.renderer->device, &page->info));
+    SDL_GPUCommandBuffer *commands = sdl_acquire_commands();
     SDL_GPUCopyPass *pass = SDL_BeginGPUCopyPass(commands);
     for (Uint32 level = 0; level < page->info.num_levels; level++)
         SDL_CopyGPUTextureToTexture(

@@ -25,4 +25,6 @@ typedef struct sdl_state {
 
 extern sdl_state sdl;
 
+SDL_GPUCommandBuffer *sdl_acquire_commands(void);
+
 #endif

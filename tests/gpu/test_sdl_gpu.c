@@ -62,7 +62,7 @@ GAME_TEST(validation_reports_a_copy_within_a_page)
     game_fill(play, 0);
     game_frame(play);
     SDL_GPUTexture *page = ag_sdl_gpu_get_page(sdl.helper, 0).texture;
-    SDL_GPUCommandBuffer *commands = SDL_AcquireGPUCommandBuffer(sdl.renderer->device);
+    SDL_GPUCommandBuffer *commands = sdl_acquire_commands();
     SDL_GPUCopyPass *pass = SDL_BeginGPUCopyPass(commands);
     sdl.expects_complaints = true;
     SDL_CopyGPUTextureToTexture(pass, &(SDL_GPUTextureLocation){.texture = page},
@@ -93,7 +93,7 @@ GAME_TEST(import_from_the_page_that_it_goes_to_fails_by_name, .atlas.max_pages =
 
 GAME_TEST(flush_in_the_middle_of_the_hosts_pass_leaves_it_alone)
 {
-    SDL_GPUCommandBuffer *commands = SDL_AcquireGPUCommandBuffer(sdl.renderer->device);
+    SDL_GPUCommandBuffer *commands = sdl_acquire_commands();
     SDL_GPUColorTargetInfo target = {.texture = sdl.renderer->canvas,
                                      .load_op = SDL_GPU_LOADOP_CLEAR};
     SDL_GPURenderPass *pass = SDL_BeginGPURenderPass(commands, &target, 1, NULL);

@@ -71,6 +71,7 @@ static SDL_GPUTransferBuffer *create_transfer_buffer(SDL_GPUDevice *device,
 sdl_renderer *sdl_renderer_create(bool debug)
 {
     SDL_SetHint(SDL_HINT_VIDEO_DRIVER, "offscreen");
+    SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1"); /* nothing here reads SDL's quit event */
     SDL_GPUDevice *device = SDL_Init(SDL_INIT_VIDEO)
                                 ? SDL_CreateGPUDevice(SDL_GPU_SHADERFORMAT_SPIRV, debug, NULL)
                                 : NULL;
