@@ -15,7 +15,8 @@ typedef struct ag_schedule {
 
     /* The owner thread's. */
     uint64_t flushes_seen, last_flush_time, doze_end;
-    uint64_t nap; /* how long until it next looks for releases */
+    uint64_t rest_end, work_since_rest; /* it starts no slice of a compaction while it rests */
+    uint64_t nap;                       /* how long until it next looks for releases */
 } ag_schedule;
 
 /* Whether the host is still running frames, for a compaction that waits for theirs to end. */

@@ -12,6 +12,9 @@
 #define NAP_WHILE_NEEDED (16 * AG_MILLISECOND)
 #define LAST_NAP (512 * AG_MILLISECOND)
 
+enum { REST_FOR_WORK = 4 };
+#define LONGEST_REST (100 * AG_MILLISECOND)
+
 /* After so long without a tick the host has stopped running frames. An atlas without threads counts
  * calls instead, so that the same calls give the same layout. */
 #define QUIET_TIME (250 * AG_MILLISECOND)
@@ -40,6 +43,7 @@ static void begin_call(ag_atlas *atlas)
 {
     ag_owner_lock_take(&atlas->owner_lock);
     ag_pump_allow_slice(&atlas->pump);
+    atlas->pump.upkeep.compaction_rests = false;
     watch_frames(atlas);
 }
 
@@ -58,6 +62,30 @@ static uint64_t next_look(ag_atlas *atlas, bool woken)
     return ag_deadline_in(*nap);
 }
 
+/* A scheduler is slow to wake a thread that has had its share of a core, and a report would wait
+ * for that. So a compaction that nobody sleeps on leaves the owner thread mostly asleep. */
+static bool lets_compaction_rest(ag_schedule *schedule, uint64_t now)
+{
+    if (now < schedule->rest_end && !schedule->waiters)
+        return true;
+    schedule->rest_end = now + AG_MIN(REST_FOR_WORK * schedule->work_since_rest, LONGEST_REST);
+    schedule->work_since_rest = 0;
+    return false;
+}
+
+/* Returns when a compaction that it has held back may go on. */
+static uint64_t make_paced_pass(ag_atlas *atlas)
+{
+    ag_pump *pump = &atlas->pump;
+    ag_schedule *schedule = &atlas->schedule;
+    bool compacts = ag_requests_any(&pump->requests, AG_COMPACTING);
+    uint64_t began = compacts ? ag_now() : 0;
+    pump->upkeep.compaction_rests = compacts && lets_compaction_rest(schedule, began);
+    ag_pump_pass(pump, 0);
+    schedule->work_since_rest = compacts ? schedule->work_since_rest + ag_now() - began : 0;
+    return pump->upkeep.compaction_rests ? schedule->rest_end : AG_NEVER;
+}
+
 static uint64_t work_as_owner(ag_client *client, bool woken)
 {
     ag_atlas *atlas = AG_CONTAINER(client, ag_atlas, client);
@@ -66,8 +94,9 @@ static uint64_t work_as_owner(ag_client *client, bool woken)
     if (next)
         return next;
     begin_call(atlas);
-    ag_pump_pass(&atlas->pump, 0);
+    uint64_t rest_end = make_paced_pass(atlas);
     next = next_look(atlas, woken || was_dozing);
+    next = AG_MIN(next, rest_end);
     ag_hand_over(atlas);
     if (!ag_threads_worker_count(atlas->threads))
         ag_outbox_drain(&atlas->shared.outbox, true);

@@ -161,7 +161,8 @@ static bool may_move(const ag_pump *pump)
 
 bool ag_compaction_can_plan(const ag_pump *pump)
 {
-    return is_compacting(pump) && pump->compaction.phase == AG_PLANS && may_move(pump);
+    return is_compacting(pump) && pump->compaction.phase == AG_PLANS &&
+           !pump->upkeep.compaction_rests && may_move(pump);
 }
 
 bool ag_compaction_empties_pools(const ag_pump *pump)

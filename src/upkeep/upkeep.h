@@ -33,6 +33,7 @@ typedef struct ag_upkeep {
     const ag_uses *uses;
     const ag_mapping *mapping;
     ag_upkeep_order order;
+    bool compaction_rests; /* the owner's: no slice of it is to be started just now */
 
     ag_planner *planner;
     ag_victims candidates;
