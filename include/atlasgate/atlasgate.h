@@ -1,5 +1,5 @@
 /* Everything in the core library. The companion libraries have headers of their own:
- * vulkan.h, gl.h and jemalloc.h. */
+ * vulkan.h, gl.h, sdl_gpu.h, d3d11.h and jemalloc.h. */
 #ifndef ATLASGATE_ATLASGATE_H
 #define ATLASGATE_ATLASGATE_H
 

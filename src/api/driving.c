@@ -3,7 +3,7 @@
  *
  * A flush makes the owner's passes itself instead of waking the owner thread and sleeping. That
  * saves a frame two wake-ups, and makes an atlas with threads and one without the same code. */
-#include "api/atlas.h"
+#include "api/api.h"
 
 #include "platform/clock.h"
 

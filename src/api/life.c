@@ -1,5 +1,5 @@
 /* An atlas's own life: making it, giving it another back end, and destroying it. */
-#include "api/atlas.h"
+#include "api/api.h"
 
 /* `given` is the host's struct, in which `attach` may say more, and `backend` is our copy. */
 static ag_status attach(ag_atlas *atlas, const ag_backend *given, ag_backend backend)

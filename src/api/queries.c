@@ -1,5 +1,5 @@
 /* The questions that an atlas answers without changing anything but the time of a sprite's use. */
-#include "api/atlas.h"
+#include "api/api.h"
 #include "api/validate.h"
 
 #include "base/desc.h"

@@ -1,5 +1,5 @@
 /* The calls that a back end makes. */
-#include "api/atlas.h"
+#include "api/api.h"
 
 #include "platform/clock.h"
 

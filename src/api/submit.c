@@ -1,6 +1,6 @@
 /* The calls that change an atlas. Each takes its share of the queue, copies its pixels without a
  * lock, and is then accepted whole or not at all under the ledger's. */
-#include "api/atlas.h"
+#include "api/api.h"
 #include "api/changes.h"
 
 #include "platform/clock.h"

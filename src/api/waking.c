@@ -4,7 +4,7 @@
  * that work too would cost the frame a system call, and often a wait for the owner lock. So while
  * flushes keep coming the owner thread dozes: callers do not wake it, and it makes its pass only
  * after a whole doze without a flush. What someone is waiting for ends a doze at once. */
-#include "api/atlas.h"
+#include "api/api.h"
 
 #include "platform/clock.h"
 

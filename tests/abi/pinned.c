@@ -314,7 +314,7 @@ PIN_OFFSET(ag_gate_stats, memory_bytes, 88);
 
 PIN_VALUE(AG_VULKAN_ARRAY, 0x1u);
 
-PIN_LEAST_SIZE(ag_vulkan_desc, 104);
+PIN_LEAST_SIZE(ag_vulkan_desc, 112);
 PIN_OFFSET(ag_vulkan_desc, struct_size, 0);
 PIN_OFFSET(ag_vulkan_desc, flags, 4);
 PIN_OFFSET(ag_vulkan_desc, staging_bytes, 8);
@@ -330,6 +330,8 @@ PIN_OFFSET(ag_vulkan_desc, logger, 72);
 PIN_OFFSET(ag_vulkan_desc, user, 80);
 PIN_OFFSET(ag_vulkan_desc, create_image, 88);
 PIN_OFFSET(ag_vulkan_desc, destroy_image, 96);
+PIN_OFFSET(ag_vulkan_desc, page_stages, 104);
+PIN_OFFSET(ag_vulkan_desc, reserved, 108);
 
 PIN_SIZE(ag_vulkan_page, 24);
 PIN_OFFSET(ag_vulkan_page, image, 0);
@@ -342,6 +344,7 @@ PIN_OFFSET(ag_vulkan_page, id, 20);
 #include "atlasgate/gl.h"
 
 PIN_VALUE(AG_GL_ARRAY, 0x1u);
+PIN_VALUE(AG_GL_DISCARD_STATE, 0x4u);
 PIN_VALUE(AG_GL_SHARED, 0x2u);
 
 PIN_LEAST_SIZE(ag_gl_storage, 28);
@@ -370,4 +373,29 @@ PIN_OFFSET(ag_gl_page, texture, 0);
 PIN_OFFSET(ag_gl_page, target, 4);
 PIN_OFFSET(ag_gl_page, layer, 8);
 PIN_OFFSET(ag_gl_page, id, 12);
+#endif
+
+#ifdef HAVE_SDL_GPU
+#include "atlasgate/sdl_gpu.h"
+
+PIN_VALUE(AG_SDL_GPU_ARRAY, 0x1u);
+PIN_VALUE(AG_SDL_GPU_NO_SCRATCH, 0x2u);
+
+PIN_LEAST_SIZE(ag_sdl_gpu_desc, 72);
+PIN_OFFSET(ag_sdl_gpu_desc, struct_size, 0);
+PIN_OFFSET(ag_sdl_gpu_desc, flags, 4);
+PIN_OFFSET(ag_sdl_gpu_desc, staging_bytes, 8);
+PIN_OFFSET(ag_sdl_gpu_desc, reserved, 12);
+PIN_OFFSET(ag_sdl_gpu_desc, device, 16);
+PIN_OFFSET(ag_sdl_gpu_desc, allocator, 24);
+PIN_OFFSET(ag_sdl_gpu_desc, logger, 32);
+PIN_OFFSET(ag_sdl_gpu_desc, user, 40);
+PIN_OFFSET(ag_sdl_gpu_desc, get_proc_address, 48);
+PIN_OFFSET(ag_sdl_gpu_desc, create_texture, 56);
+PIN_OFFSET(ag_sdl_gpu_desc, destroy_texture, 64);
+
+PIN_SIZE(ag_sdl_gpu_page, 16);
+PIN_OFFSET(ag_sdl_gpu_page, texture, 0);
+PIN_OFFSET(ag_sdl_gpu_page, layer, 8);
+PIN_OFFSET(ag_sdl_gpu_page, id, 12);
 #endif

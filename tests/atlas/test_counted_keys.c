@@ -1,5 +1,5 @@
 /* Keys whose sprites live until their last owner removes them. */
-#include "api/atlas.h"
+#include "api/api.h"
 #include "support/testing.h"
 
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* Promise 10: a frame pays for what it asked for. Work is counted here, and timed in bench/. */
-#include "api/atlas.h"
+#include "api/api.h"
 #include "platform/clock.h"
 #include "support/testing.h"
 

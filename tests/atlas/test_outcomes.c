@@ -1,5 +1,5 @@
 /* What a caller is told, and when its memory is its own again. */
-#include "api/atlas.h"
+#include "api/api.h"
 #include "api/validate.h"
 #include "support/testing.h"
 

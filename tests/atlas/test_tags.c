@@ -1,4 +1,4 @@
-#include "api/atlas.h"
+#include "api/api.h"
 #include "layout/state.h"
 #include "platform/clock.h"
 #include "support/testing.h"

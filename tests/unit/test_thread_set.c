@@ -1,7 +1,7 @@
 /* The threads behind ag_threads, serving clients that only count and wait. */
 #include "platform/clock.h"
 #include "support/testing.h"
-#include "sync/threads.h"
+#include "sync/thread_set.h"
 
 #include <sched.h>
 #include <signal.h>

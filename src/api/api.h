@@ -1,10 +1,10 @@
 /* The inside of an atlas, for the files that implement its public calls. */
-#ifndef AG_API_ATLAS_H
-#define AG_API_ATLAS_H
+#ifndef AG_API_API_H
+#define AG_API_API_H
 
 #include "pump/pump.h"
 #include "sync/owner_lock.h"
-#include "sync/threads.h"
+#include "sync/thread_set.h"
 
 /* When the owner thread works; see waking.c. */
 typedef struct ag_schedule {

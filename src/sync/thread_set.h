@@ -1,8 +1,8 @@
 /* The threads behind ag_threads: an owner, an upkeep thread, a reclaimer and workers, serving any
  * number of clients. They know nothing of atlases: a client is three functions and the grace
  * periods that it needs. */
-#ifndef AG_SYNC_THREADS_H
-#define AG_SYNC_THREADS_H
+#ifndef AG_SYNC_THREAD_SET_H
+#define AG_SYNC_THREAD_SET_H
 
 #include "atlasgate/threads.h"
 #include "base/list.h"

@@ -1,4 +1,4 @@
-#include "sync/threads.h"
+#include "sync/thread_set.h"
 
 #include "base/desc.h"
 #include "base/geometry.h"
