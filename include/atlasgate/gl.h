@@ -81,8 +81,9 @@ AG_API ag_status ag_gl_create(const ag_gl_desc *desc, ag_gl **gl);
  *  Threads: any, once. */
 AG_API ag_status ag_gl_destroy(ag_gl *gl);
 
-/** For ag_atlas_desc.backend and ag_atlas_recover(). It lasts as long as `gl`. Pass it on as it is:
- * each of those calls changes it to say what the context can do. Threads: any. */
+/** For ag_atlas_desc.backend and ag_atlas_recover(). It lasts as long as `gl`. Do not copy it:
+ *  each of those calls changes it to say what the context can do.
+ *  Threads: any. */
 AG_API const ag_backend *ag_gl_backend(ag_gl *gl);
 
 /** Tells the atlas what the GPU has finished, as each flush does. Work finishes only once the host
