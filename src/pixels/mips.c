@@ -64,12 +64,22 @@ static AG_ALWAYS_INLINE uint32_t weighted(const uint8_t *texel, size_t channel, 
     return texel[ALPHA] * (srgb ? ag_light_of_srgb[texel[channel]] : texel[channel]);
 }
 
+/* Three divisions of integers would cost more than all the rest, so each is a multiplication by a
+ * reciprocal that is rounded up (Granlund and Montgomery, 1994). That is exact while the sum times
+ * the total has no more bits than this. */
+enum { TOTAL_BITS = 10, RECIPROCAL_BITS = AG_LIGHT_BITS + 2 * TOTAL_BITS };
+
+static AG_ALWAYS_INLINE uint64_t reciprocal_of(uint32_t total)
+{
+    return (uint64_t)(int64_t)((double)(INT64_C(1) << RECIPROCAL_BITS) / total) + 1;
+}
+
 static AG_ALWAYS_INLINE uint8_t weighted_mean_of(square in, size_t channel, uint32_t total,
                                                  bool srgb)
 {
-    uint32_t mean = (weighted(in.a, channel, srgb) + weighted(in.b, channel, srgb) +
-                     weighted(in.c, channel, srgb) + weighted(in.d, channel, srgb) + total / 2) /
-                    total;
+    uint32_t sum = weighted(in.a, channel, srgb) + weighted(in.b, channel, srgb) +
+                   weighted(in.c, channel, srgb) + weighted(in.d, channel, srgb) + total / 2;
+    uint32_t mean = (uint32_t)(sum * reciprocal_of(total) >> RECIPROCAL_BITS);
     return srgb ? ag_srgb_of_light(mean) : (uint8_t)mean;
 }
 

@@ -7,21 +7,16 @@
 /* Four of these, each weighted by an alpha, fit in 32 bits. */
 enum { AG_LIGHT_BITS = 20, AG_FULL_LIGHT = (1 << AG_LIGHT_BITS) - 1 };
 
-/* For each encoded value, rounded to the nearest. One more follows that no light comes near. */
-extern const uint32_t ag_light_of_srgb[257];
-/* For each 256th of full light, the encoded value in 256ths, rounded down. */
-extern const uint16_t ag_srgb_curve[257];
+/* For each encoded value, rounded to the nearest. */
+extern const uint32_t ag_light_of_srgb[256];
+/* For each run of 256 lights: 256 times the value that is nearest to its first, plus how many of
+ * them are nearer to the next value. Values lie over 256 apart, so no run has a third. */
+extern const uint16_t ag_srgb_steps[(AG_FULL_LIGHT + 1) / 256];
 
-/* The value whose light is nearest. A chord lies under the curve by less than half a step, so the
- * answer is the value below the chord or the next. */
+/* The value whose light is nearest; of two, the higher. */
 static inline uint8_t ag_srgb_of_light(uint32_t light)
 {
-    enum { WITHIN_BITS = AG_LIGHT_BITS - 8 };
-    const uint16_t *chord = &ag_srgb_curve[light >> WITHIN_BITS];
-    uint32_t rise = (uint32_t)(chord[1] - chord[0]) * (light % (1u << WITHIN_BITS)) >> WITHIN_BITS;
-    uint32_t below = (chord[0] + rise) >> 8;
-    const uint32_t *lights = &ag_light_of_srgb[below];
-    return (uint8_t)(below + (2 * light >= lights[0] + lights[1]));
+    return (uint8_t)((ag_srgb_steps[light / 256] + light % 256) / 256);
 }
 
 #endif
