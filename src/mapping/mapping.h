@@ -60,7 +60,7 @@ ag_status ag_mapping_replace_page(ag_mapping *mapping, uint32_t row, ag_page pag
 /* At most what one commit will copy. Start from zeros. */
 typedef struct ag_commit_need {
     uint32_t leaves, branches;
-    uint32_t slot_count, last_slot;
+    uint32_t lowest_slot, slot_count, last_slot;
 } ag_commit_need;
 
 /* Counts a node each time the slots step into another, which is exact for a sorted plan. */
@@ -68,6 +68,7 @@ static inline void ag_commit_need_slot(ag_commit_need *need, uint32_t slot)
 {
     uint32_t step = need->slot_count ? slot ^ need->last_slot : UINT32_MAX;
     need->last_slot = slot;
+    need->lowest_slot = need->slot_count ? AG_MIN(need->lowest_slot, slot) : slot;
     need->slot_count = AG_MAX(need->slot_count, slot + 1);
     need->leaves += step >= AG_LEAF_SLOTS;
     need->branches += step >= AG_BRANCH_SLOTS;

@@ -2,14 +2,20 @@
 #include "base/assert.h"
 #include "mapping/mapping.h"
 
+/* A frame's adds come in order of size, but have slots that lie together. */
+static uint32_t nodes_spanned(const ag_commit_need *need, uint32_t slots_a_node)
+{
+    return ag_divide_up(need->slot_count, slots_a_node) - need->lowest_slot / slots_a_node;
+}
+
 static uint32_t leaves_needed(const ag_commit_need *need)
 {
-    return AG_MIN(need->leaves, ag_divide_up(need->slot_count, AG_LEAF_SLOTS));
+    return AG_MIN(need->leaves, nodes_spanned(need, AG_LEAF_SLOTS));
 }
 
 static uint32_t branches_needed(const ag_commit_need *need)
 {
-    return AG_MIN(need->branches, ag_divide_up(need->slot_count, AG_BRANCH_SLOTS));
+    return AG_MIN(need->branches, nodes_spanned(need, AG_BRANCH_SLOTS));
 }
 
 /* Any pending commit may come after the one that adds roots, so all reserved snapshots grow. */
