@@ -7,19 +7,23 @@
 
 #include <string.h>
 
-/* Shorter rows are so few instructions that the processor runs ahead by itself. */
-enum { AG_SHORTEST_PREFETCHED_ROW = 4 * AG_CACHE_LINE, AG_ROWS_AHEAD = 4 };
+enum { AG_SHORTEST_STREAMED_ROW = 4 * AG_CACHE_LINE, AG_BYTES_AHEAD = 4096 };
 
-/* The hardware cannot see a page's rows coming, so without this a copy waits for memory at the
- * start of each. `row` is about to be copied, and `rows_left` includes it. Always inlined, since
- * gcc drops a call to a function that only prefetches. */
-static AG_ALWAYS_INLINE void ag_prefetch_later_row(const uint8_t *row, size_t stride, size_t bytes,
-                                                   size_t rows_left)
+/* Whether the destination is a page, with more between its rows than any staging memory's padding.
+ * That is seldom in a cache, so ag_copy_rows() writes around the caches. */
+static inline bool ag_rows_are_streamed(size_t stride, size_t bytes)
 {
-    if (bytes < AG_SHORTEST_PREFETCHED_ROW || rows_left <= AG_ROWS_AHEAD)
-        return;
-    for (size_t at = 0; at < bytes; at += AG_CACHE_LINE)
-        AG_PREFETCH(row + AG_ROWS_AHEAD * stride + at);
+    return bytes >= AG_SHORTEST_STREAMED_ROW && stride >= bytes + AG_SHORTEST_STREAMED_ROW;
+}
+
+/* Staging memory is cold, and is filled from one end to the other. This fetches what will be
+ * written a little after these bytes, which may be another sprite's or nobody's. Always inlined,
+ * since gcc drops a call to a function that only prefetches. */
+static AG_ALWAYS_INLINE void ag_prefetch_staging(const uint8_t *to, size_t bytes)
+{
+    for (size_t at = 0; at < bytes && at < AG_BYTES_AHEAD; at += AG_CACHE_LINE)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its object. */
+        AG_PREFETCH((const void *)((uintptr_t)to + AG_BYTES_AHEAD + at));
 }
 
 /* A row of `piece` to twice `piece` bytes is two moves that overlap. With a constant `piece` that

@@ -43,15 +43,17 @@ FOR_EACH_SIZE void write_gutter(const region_job *job, uint8_t *to, const uint8_
     }
 }
 
-/* All but the image itself, if that is turned. */
-FOR_EACH_SIZE void write_row(const region_job *job, uint8_t *to, const uint8_t *from, bool in_image,
-                             size_t bytes)
+/* What a row has between its side gutters. */
+typedef enum row_middle { GUTTER, IMAGE, WRITTEN_APART } row_middle;
+
+FOR_EACH_SIZE void write_row(const region_job *job, uint8_t *to, const uint8_t *from,
+                             row_middle middle, size_t bytes)
 {
     write_gutter(job, to, from, 0, job->left, bytes);
     to += job->left * bytes;
-    if (!job->turned && (in_image || !job->clear))
+    if (middle == IMAGE || (middle == GUTTER && !job->turned && !job->clear))
         memcpy(to, from, job->width * bytes);
-    else if (!in_image)
+    else if (middle == GUTTER)
         write_gutter(job, to, from, job->across, job->width, bytes);
     write_gutter(job, to + job->width * bytes, from + (ptrdiff_t)(job->width - 1) * job->across, 0,
                  job->right, bytes);
@@ -105,17 +107,24 @@ FOR_EACH_SIZE void write_wrapping_rows(const region_job *job, size_t bytes)
 
 FOR_EACH_SIZE void write_rows(const region_job *job, size_t bytes)
 {
+    bool streamed =
+        !job->turned && job->height && ag_rows_are_streamed(job->stride, job->width * bytes);
+    if (streamed)
+        ag_copy_rows(job->destination + job->top * job->stride + job->left * bytes, job->stride,
+                     job->source, job->down, job->width * bytes, job->height);
+    row_middle middle = streamed || job->turned ? WRITTEN_APART : IMAGE;
     const uint8_t *last_row = job->source + (ptrdiff_t)(job->height - 1) * job->down;
     size_t row = 0;
     for (size_t y = 0; y < job->top; y++)
-        write_row(job, job->destination + row++ * job->stride, job->source, false, bytes);
+        write_row(job, job->destination + row++ * job->stride, job->source, GUTTER, bytes);
     for (size_t y = 0; y < job->height; y++) {
         uint8_t *to = job->destination + row++ * job->stride;
-        ag_prefetch_later_row(to, job->stride, job->width * bytes, job->height - y);
-        write_row(job, to, job->source + (ptrdiff_t)y * job->down, true, bytes);
+        if (job->width * bytes >= job->stride / 2)
+            ag_prefetch_staging(to, job->stride);
+        write_row(job, to, job->source + (ptrdiff_t)y * job->down, middle, bytes);
     }
     for (size_t y = 0; y < job->bottom; y++)
-        write_row(job, job->destination + row++ * job->stride, last_row, false, bytes);
+        write_row(job, job->destination + row++ * job->stride, last_row, GUTTER, bytes);
 }
 
 FOR_EACH_SIZE void write_region(const region_job *job, size_t bytes)

@@ -62,8 +62,8 @@ static AG_ALWAYS_INLINE void write_with_gutter(uint8_t *to, size_t stride, ag_pi
     write_row(to, image.pixels, row, true, piece);
     for (size_t y = 0; y < image.height; y++) {
         to += stride;
-        if (!piece)
-            ag_prefetch_later_row(to, stride, row.bytes, image.height - y);
+        if (!piece && row.bytes >= stride / 2)
+            ag_prefetch_staging(to, stride);
         write_row(to, image.pixels + (ptrdiff_t)y * image.stride, row, false, piece);
     }
     write_row(to + stride, image.pixels + (ptrdiff_t)(image.height - 1) * image.stride, row, true,
@@ -83,10 +83,14 @@ bool ag_write_if_usual(const ag_upload *upload, ag_rect region, uint8_t *to, siz
     row_shape row = {(size_t)image.width * rules->block.bytes, rules->block.bytes,
                      upload->gutter == AG_GUTTER_CLEAR ? bits_that_a_clear_gutter_keeps(rules)
                                                        : ~(word)0};
+    if (row.bytes <= AG_LONGEST_SHORT_ROW && row.bytes >= stride / 2)
+        ag_prefetch_staging(to, stride * region.height);
     if (!pad)
         ag_copy_rows(to, stride, image.pixels, image.stride, row.bytes, image.height);
     else if (row.bytes <= AG_LONGEST_SHORT_ROW)
         AG_WITH_PIECE_FOR(row.bytes, write_with_gutter, to, stride, image, row);
+    else if (ag_rows_are_streamed(stride, row.bytes))
+        return false;
     else
         write_with_gutter(to, stride, image, row, 0);
     return true;
