@@ -1,5 +1,5 @@
 /* A ticket's snapshot is drafted when it begins. Whatever happens next, the right one appears. */
-#include "mapping/tree.h"
+#include "mapping/mapping.h"
 #include "support/testing.h"
 
 /* `near` has the draft. `far` is in a second branch, so its ticket makes all snapshots larger. */
@@ -50,4 +50,21 @@ TEST(a_draft_that_is_aborted_or_left_pending_shows_nothing)
     gate_begin(both.host, gate_upload(both.host, both.near, (ag_rect){0}));
     expect_shown(&both, false, true);
     gate_host_destroy(both.host);
+}
+
+TEST(a_plan_out_of_order_reserves_only_the_leaves_that_it_spans)
+{
+    enum { FIRST = 5 * AG_BRANCH_SLOTS - 1, COUNT = 4 * AG_LEAF_SLOTS };
+    ag_heap heap;
+    assert_ok(ag_heap_init(&heap, NULL));
+    ag_mapping mapping;
+    assert_ok(ag_mapping_init(&mapping, &heap, &(ag_logger){0}));
+    ag_commit_need need = {0};
+    for (uint32_t at = 1; at <= COUNT; at++)
+        ag_commit_need_slot(&need, FIRST + at * 37 % COUNT);
+    assert_ok(ag_mapping_reserve(&mapping, &need));
+    assert_int_equal(mapping.nodes[AG_LEAVES].reserved, 5);
+    assert_int_equal(mapping.nodes[AG_BRANCHES].reserved, 2);
+    ag_mapping_unreserve(&mapping, &need);
+    ag_mapping_release(&mapping);
 }

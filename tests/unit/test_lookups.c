@@ -22,10 +22,10 @@ static question show_sprite(ag_gate *gate, ag_page page, uint32_t number)
     assert_ok(ag_gate_make_sprite(gate, &entry.sprite));
     assert_ok(ag_gate_adopt(gate, &entry, 1));
     return (question){entry.sprite,
-                      {.u0 = (float)rect.x / PAGE_WIDTH,
-                       .v0 = (float)rect.y / PAGE_HEIGHT,
-                       .u1 = (float)(rect.x + rect.width) / PAGE_WIDTH,
-                       .v1 = (float)(rect.y + rect.height) / PAGE_HEIGHT,
+                      {.u0 = (float)rect.x / (float)page.width,
+                       .v0 = (float)rect.y / (float)page.height,
+                       .u1 = (float)(rect.x + rect.width) / (float)page.width,
+                       .v1 = (float)(rect.y + rect.height) / (float)page.height,
                        .rect = rect,
                        .user_data = entry.user_data,
                        .page_id = page.id,
@@ -57,16 +57,16 @@ static void ask(const ag_snapshot *snapshot, const question *questions)
 static void check_snapshot_of(uint32_t sprites, uint32_t empty_slots)
 {
     ag_gate *gate;
-    ag_page page;
+    ag_page pages[3];
     assert_ok(ag_gate_create(NULL, &gate));
-    for (int opened = 0; opened < 3; opened++)
-        assert_ok(ag_gate_open_page(gate, PAGE_WIDTH, PAGE_HEIGHT, &page));
+    for (uint32_t at = 0; at < COUNT_OF(pages); at++)
+        assert_ok(ag_gate_open_page(gate, PAGE_WIDTH + at, PAGE_HEIGHT + at, &pages[at]));
     ag_sprite pending;
     for (uint32_t slot = 0; slot < empty_slots; slot++)
         assert_ok(ag_gate_make_sprite(gate, &pending));
     question *shown = calloc(sprites + 1, sizeof *shown);
     for (uint32_t number = 0; number < sprites; number++)
-        shown[number] = show_sprite(gate, page, number);
+        shown[number] = show_sprite(gate, pages[number % COUNT_OF(pages)], number);
     assert_ok(ag_gate_make_sprite(gate, &pending));
 
     const ag_location gone = {.flags = AG_LOCATION_GONE};
@@ -76,6 +76,11 @@ static void check_snapshot_of(uint32_t sprites, uint32_t empty_slots)
         {{UINT64_MAX}, gone},
         {{shown[0].sprite.bits ^ UINT64_C(1) << 63}, gone},   /* another gate's */
         {{shown[0].sprite.bits + (UINT64_C(1) << 24)}, gone}, /* another generation's */
+        /* Slots past the end, whose low bits are those of a sprite that is shown. */
+        {{shown[0].sprite.bits + (UINT64_C(1) << 22)}, gone},
+        {{shown[0].sprite.bits + (UINT64_C(1) << 23)}, gone},
+        {{pending.bits + (UINT64_C(1) << 23)}, gone},
+        {{pending.bits + AG_BRANCH_SLOTS}, gone},
     };
     const ag_snapshot *snapshot = ag_snapshot_acquire(ag_gate_mapping(gate));
     /* Absent sprites in every run of a batch, in some of them, and in none. */
@@ -98,6 +103,7 @@ TEST(batches_of_every_length_answer_exactly_at_every_size_of_tree)
     const uint32_t sizes[] = {0, 1, AG_LEAF_SLOTS + 1, AG_BRANCH_SLOTS, AG_BRANCH_SLOTS + 1};
     for (size_t at = 0; at < COUNT_OF(sizes); at++)
         check_snapshot_of(sizes[at], 0);
+    check_snapshot_of(ASKED, 2 * AG_BRANCH_SLOTS - ASKED / 2); /* roots that are no power of two */
     check_snapshot_of(ASKED, 1 << 18); /* large enough to prefetch further ahead */
 }
 

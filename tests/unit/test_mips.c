@@ -1,5 +1,7 @@
 /* Generated levels, against the definition computed in doubles. */
+#include "base/geometry.h"
 #include "pixels/half.h"
+#include "pixels/mips.h"
 #include "pixels/srgb.h"
 #include "support/sampler.h"
 #include "written_region.h"
@@ -117,6 +119,32 @@ TEST(the_srgb_tables_follow_the_standard)
         double exact = 255 * from_linear((double)light / AG_FULL_LIGHT, true);
         if (fabs(ag_srgb_of_light(light) - exact) > 0.52)
             fail_msg("a light of %u is %d, not %g", light, ag_srgb_of_light(light), exact);
+    }
+}
+
+TEST(weighted_means_are_rounded_exactly_for_every_total_of_alphas)
+{
+    enum { SQUARES = 64, STRIDE = 2 * 4 * SQUARES };
+    rng random = {1};
+    for (uint32_t total = 1; total < 4 * 255; total++) {
+        uint8_t texels[2 * STRIDE], halved[4 * SQUARES];
+        uint32_t sums[2][4 * SQUARES] = {0}; /* of values, and of lights */
+        for (size_t at = 0; at < sizeof texels; at++) {
+            size_t corner = at / STRIDE * 2 + at / 4 % 2, out = at % STRIDE / 8 * 4 + at % 4;
+            uint32_t before = 255 * (uint32_t)corner;
+            uint32_t alpha = total <= before ? 0 : AG_MIN(total - before, 255);
+            texels[at] = (uint8_t)(at % 4 == 3 ? alpha : out < 4 ? 255 : rng_next(&random));
+            sums[0][out] += alpha * texels[at];
+            sums[1][out] += alpha * ag_light_of_srgb[texels[at]];
+        }
+        for (int srgb = 0; srgb < 2; srgb++) {
+            ag_pixel_rules rules = ag_pixel_rules_for(AG_FORMAT_RGBA8, 2, 0, srgb, false);
+            ag_mips_halve(&rules, true, &(ag_pixel_level){texels, STRIDE, 2 * SQUARES, 2}, halved);
+            for (size_t at = 0; at < sizeof halved; at += at % 4 == 2 ? 2 : 1) {
+                uint32_t mean = (sums[srgb][at] + total / 2) / total;
+                assert_int_equal(halved[at], srgb ? ag_srgb_of_light(mean) : mean);
+            }
+        }
     }
 }
 

@@ -54,6 +54,11 @@ TEST(vectors_compute_lane_by_lane)
     ag_int4 merged = ag_int4_merge(wide, ag_int4_load((int32_t[]){-1, 0xf0, 0, 0}),
                                    ag_int4_load((int32_t[]){2, 1, 0, 9}));
     assert_memory_equal(&merged, ((int32_t[]){3, 0xf1, 0, 9}), sizeof merged);
+    ag_long2 thirds = ag_long2_from_third_lanes(wide, ag_int4_load((int32_t[]){5, 6, -1, 7}), 8);
+    assert_memory_equal(&thirds, ((uint64_t[]){0x300, 0xffffffff00}), sizeof thirds);
+    ag_long2 others = ag_long2_load((uint64_t[]){0x320, 0xffffffff60});
+    ag_long2 seen = ag_long2_load((uint64_t[]){1, 0});
+    assert_int_equal(ag_long2_either(ag_long2_note_differences(seen, thirds, others, 0x20)), 0x41);
 }
 
 /* On the wrong clock the deadline would lie decades in the past. */

@@ -1,15 +1,19 @@
 #include "written_region.h"
 
+#include "base/rows.h"
 #include "support/require.h"
 
-enum { ROW_SLACK = 3 }; /* bytes; odd, so that rows are not aligned */
+/* Bytes between rows, as in staging memory and as on a page. Odd, so that rows are not aligned. */
+enum { ROW_SLACK = 3, PAGE_SLACK = AG_SHORTEST_STREAMED_ROW + 1 };
 
-static uint8_t *write_level(const ag_op *op, uint32_t level, size_t stride, size_t rows, int junk)
+static uint8_t *write_level(const ag_op *op, uint32_t level, size_t bytes, size_t slack,
+                            size_t rows, int junk)
 {
+    size_t stride = bytes + slack;
     uint8_t *pixels = memset(must_allocate(rows, stride), junk, rows * stride);
     ag_op_write_pixels(op, level, pixels, stride);
     for (size_t y = 1; y <= rows; y++)
-        for (size_t i = 1; i <= ROW_SLACK; i++)
+        for (size_t i = 1; i <= slack; i++)
             assert_int_equal(pixels[y * stride - i], junk);
     return pixels;
 }
@@ -25,10 +29,10 @@ written write_upload(const ag_upload *upload, ag_rect region)
         size_t bytes = (size_t)((region.width >> level) / rules->block.width) * rules->block.bytes;
         size_t rows = (region.height >> level) / rules->block.height, stride = bytes + ROW_SLACK;
         /* Over two backgrounds, a byte that was skipped or read comes out different. */
-        uint8_t *on_black = write_level(&op, level, stride, rows, 0);
-        uint8_t *on_white = write_level(&op, level, stride, rows, 0xff);
+        uint8_t *on_black = write_level(&op, level, bytes, ROW_SLACK, rows, 0);
+        uint8_t *on_white = write_level(&op, level, bytes, PAGE_SLACK, rows, 0xff);
         for (size_t y = 0; y < rows; y++)
-            assert_memory_equal(on_black + y * stride, on_white + y * stride, bytes);
+            assert_memory_equal(on_black + y * stride, on_white + y * (bytes + PAGE_SLACK), bytes);
         free(on_white);
         result.page.pixels[level] = on_black;
         result.page.strides[level] = stride;
