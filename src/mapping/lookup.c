@@ -5,7 +5,7 @@
 /* A batch finds and prefetches each record some sprites before it reads it. While the tree fits the
  * caches, its speed follows how many loads it makes, so it looks only one run ahead, which can stay
  * in registers. */
-enum { RUN = 8, CACHED_ROOTS = 64, LONG_LEAD = 32 };
+enum { RUN = 8, CACHED_ROOTS = 64, LONG_LEAD = 32, LINK_LEAD = 48 };
 
 _Static_assert(CACHED_ROOTS <= (1 << AG_STAMP_SHIFT) / AG_BRANCH_SLOTS, "slots lie below stamps");
 
@@ -59,7 +59,14 @@ static AG_ALWAYS_INLINE const ag_record *prefetched(const ag_record *record)
     return record;
 }
 
-/* Each of these returns how many are visible. */
+static AG_ALWAYS_INLINE void prefetch_link_to_leaf(const ag_snapshot *snapshot, ag_sprite sprite)
+{
+    size_t slot = AG_SPRITE_SLOT(sprite), index = slot / AG_LEAF_SLOTS % AG_BRANCH_LEAVES;
+    if (slot < snapshot->slot_count)
+        AG_PREFETCH(&snapshot->roots[slot / AG_BRANCH_SLOTS]->leaves[index]);
+}
+
+/* For any tree and any sprites. Returns how many are visible, as all that look up do. */
 static AG_NOINLINE size_t look_up_each(const ag_snapshot *snapshot, const ag_sprite *sprites,
                                        size_t count, ag_location *locations)
 {
@@ -69,6 +76,8 @@ static AG_NOINLINE size_t look_up_each(const ag_snapshot *snapshot, const ag_spr
     size_t visible = count;
     for (size_t at = 0; at < count; at++) {
         const ag_record *record = ahead[at % LONG_LEAD];
+        if (at + LINK_LEAD < count)
+            prefetch_link_to_leaf(snapshot, sprites[at + LINK_LEAD]);
         if (at + LONG_LEAD < count)
             ahead[at % LONG_LEAD] = prefetched(find(snapshot, sprites[at + LONG_LEAD]));
         visible -= answer(snapshot, record, sprites[at], &locations[at]) != AG_OK;
@@ -101,12 +110,13 @@ static AG_ALWAYS_INLINE bool try_run(small_tree tree, ag_pair_locator *locate_pa
     ag_long2 left = {0};
     AG_UNROLL_8
     for (size_t at = 0; at < RUN; at += 2) {
-        ag_long2 stamps = locate_pair(tree.pages, records[at], records[at + 1], &locations[at]);
-        left = ag_long2_note_differences(left, ag_long2_load(&run[at]), stamps, expected);
+        const ag_record *first = records[at], *second = records[at + 1];
         if (has_next) {
             records[at] = fetch(tree, run[RUN + at]);
             records[at + 1] = fetch(tree, run[RUN + at + 1]);
         }
+        ag_long2 stamps = locate_pair(tree.pages, first, second, &locations[at]);
+        left = ag_long2_note_differences(left, ag_long2_load(&run[at]), stamps, expected);
     }
     return ag_long2_either(left) <= tree.slot_mask;
 }
