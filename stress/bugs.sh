@@ -187,6 +187,16 @@ evict_only_one_frame_ahead() {
     test_fails a_cache_at_its_cap_misses_no_frame_and_keeps_what_is_drawn
 }
 
+leave_a_busy_cache_to_the_upkeep_thread() {
+    replace src/pump/choosing.c 'PART_OF_CAP_A_FRAME = 128' 'PART_OF_CAP_A_FRAME = 1'
+    test_fails a_cache_misses_no_frame_while_upkeep_is_held_back
+}
+
+put_small_sprites_among_large_ones() {
+    replace src/layout/place/choose.c 'demand.large_passing &&' 'demand.large_passing && false &&'
+    test_fails a_cache_at_its_cap_misses_no_frame_and_keeps_what_is_drawn
+}
+
 evict_for_an_add_that_cannot_fit() {
     replace src/cache/room.c '(need->area && search->displaced.count)' '0'
     test_fails nothing_is_evicted_for_an_add_that_would_still_not_fit

@@ -1,5 +1,6 @@
 #include "cache/residents.h"
 
+#include "mapping/mapping.h"
 #include "mapping/tree.h"
 
 #include <string.h>
@@ -57,7 +58,7 @@ static void close_gaps(ag_residents *residents)
 }
 
 bool ag_residents_list(ag_residents *residents, ag_heap *heap, const ag_uses *uses,
-                       const ag_mapping *mapping, uint32_t slots)
+                       const ag_mapping *mapping, uint32_t slots, bool is_owner)
 {
     uint32_t all = ag_uses_slot_count(uses), first = AG_MIN(residents->next_slot, all);
     uint32_t end = first + AG_MIN(slots, all - first);
@@ -65,11 +66,12 @@ bool ag_residents_list(ag_residents *residents, ag_heap *heap, const ag_uses *us
     if (!ag_chunks_reserve(&residents->items, heap, residents->count + end - first,
                            sizeof(ag_resident)))
         return false;
-    const ag_snapshot *snapshot = ag_read_begin(mapping);
+    const ag_snapshot *snapshot = is_owner ? ag_mapping_newest(mapping) : ag_read_begin(mapping);
     all = AG_MIN(all, snapshot->slot_count);
     for (uint32_t slot = first; slot < AG_MIN(end, all); slot++)
         list_slot(residents, uses, snapshot, slot);
-    ag_read_end(snapshot);
+    if (!is_owner)
+        ag_read_end(snapshot);
     residents->next_slot = end < all ? end : 0;
     if (!residents->next_slot && residents->index_count > residents->page_count)
         close_gaps(residents);

@@ -31,9 +31,10 @@ typedef struct ag_residents {
  * are numbered afresh once the list is complete. These return false if memory runs out. */
 bool ag_residents_start(ag_residents *residents, ag_heap *heap, ag_box page, uint32_t pages,
                         uint32_t indices, uint64_t frame);
-/* Looks at up to so many more slots. It is complete when `next_slot` is 0 again. */
+/* Looks at up to so many more slots. It is complete when `next_slot` is 0 again. The owner
+ * takes no read section. */
 bool ag_residents_list(ag_residents *residents, ag_heap *heap, const ag_uses *uses,
-                       const ag_mapping *mapping, uint32_t slots);
+                       const ag_mapping *mapping, uint32_t slots, bool is_owner);
 void ag_residents_release(ag_residents *residents, ag_heap *heap);
 
 static inline ag_resident *ag_resident_at(const ag_residents *residents, uint32_t number)

@@ -214,7 +214,8 @@ static bool list_residents(ag_room_search *search, ag_heap *heap, const ag_uses 
                            const ag_mapping *mapping, int64_t *steps)
 {
     uint32_t before = search->residents.count;
-    if (!ag_residents_list(&search->residents, heap, uses, mapping, STEPS_OF_SLICE / STEPS_OF_SLOT))
+    if (!ag_residents_list(&search->residents, heap, uses, mapping, STEPS_OF_SLICE / STEPS_OF_SLOT,
+                           search->order.is_owners))
         return false;
     *steps -= search->residents.next_slot
                   ? STEPS_OF_SLICE

@@ -29,6 +29,7 @@ typedef struct ag_room_order {
     ag_room_need needs[AG_MOST_NEEDS]; /* the most urgent first */
     size_t need_count;
     uint32_t spare_indices; /* by so many may the pages' indices outnumber `pages` */
+    bool is_owners;         /* as in ag_victims */
 } ag_room_order;
 
 /* Up to 64 sites of one page. A band of the page has a bit for each site that reaches into it. */

@@ -41,7 +41,8 @@ static void scan(ag_victims *victims, ag_heap *heap, const ag_uses *uses, size_t
     if (!ag_chunks_reserve(&victims->heap, heap, victims->count + (uint32_t)AG_MIN(slots, all),
                            sizeof(uint64_t)))
         return;
-    ag_rcu_enter();
+    if (!victims->is_owners)
+        ag_rcu_enter();
     for (uint32_t slot = victims->next_slot; slot < end; slot++) {
         ag_sprite sprite;
         ag_use use = ag_uses_read_slot_in_section(uses, slot, &sprite);
@@ -49,7 +50,8 @@ static void scan(ag_victims *victims, ag_heap *heap, const ag_uses *uses, size_t
         if (ag_use_is_idle(use, victims->scan_frame))
             push(victims, age << AG_SLOT_BITS | slot);
     }
-    ag_rcu_leave();
+    if (!victims->is_owners)
+        ag_rcu_leave();
     victims->next_slot = end < all ? end : 0;
 }
 

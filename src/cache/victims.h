@@ -28,6 +28,9 @@ typedef struct ag_victims {
     uint32_t count;
     uint32_t next_slot; /* of the scan; 0 if none is under way */
     uint64_t scan_frame;
+    /* Set it if the owner calls, who needs no read section. A long one delays the grace period,
+     * by 10 ms with liburcu, and so the very space that is being freed. */
+    bool is_owners;
     bool has_begun_anew; /* the last call gave the first of a scan, and so perhaps some again */
 } ag_victims;
 

@@ -145,11 +145,11 @@ void ag_order_victims(ag_pump *pump, ag_upkeep_order *order)
 void ag_receive_victims(ag_pump *pump)
 {
     ag_eviction *eviction = &pump->eviction;
-    const ag_victim_list *found = &pump->upkeep.victims;
+    const ag_upkeep *chooser = ag_chooser(pump);
+    const ag_victim_list *found = &chooser->victims;
     ag_victim_list *stock = &eviction->stock;
-    ag_forecast_note_delay(&eviction->headroom.forecast, pump->frame - pump->upkeep.order.frame);
-    size_t kept =
-        pump->upkeep.candidates.has_begun_anew ? 0 : stock->count - eviction->next_in_stock;
+    ag_forecast_note_delay(&eviction->headroom.forecast, pump->frame - chooser->order.frame);
+    size_t kept = chooser->candidates.has_begun_anew ? 0 : stock->count - eviction->next_in_stock;
     if (!found->count ||
         !AG_GROW(&pump->shared->heap, stock->items, stock->capacity, kept + found->count))
         return;

@@ -4,7 +4,8 @@
  *     place   no hole has the size that is needed       needs.c, the cheapest site
  *     age     the host has set a limit, or asked        expiry.c
  *
- * Upkeep chooses them, and evicting.c takes those that have not been used since. */
+ * Upkeep or the owner chooses them (choosing.c), and evicting.c takes those that have not been used
+ * since. */
 #ifndef AG_PUMP_EVICTION_H
 #define AG_PUMP_EVICTION_H
 
@@ -67,6 +68,8 @@ typedef struct ag_eviction {
     size_t claimed_count;
     uint64_t frame_of_last; /* in which a sprite was evicted, plus one */
     uint64_t busy_frame;    /* the last in which upkeep was asked for victims of any kind */
+    bool owner_chooses;     /* the victims for area and place, using `owners_upkeep` */
+    ag_upkeep owners_upkeep;
     ag_headroom headroom;
     ag_needs needs;
     ag_expiry expiry;

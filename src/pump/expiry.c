@@ -42,6 +42,7 @@ bool ag_empty_pools(ag_pump *pump)
     if (ag_upkeep_phase_of(&pump->upkeep) != AG_UPKEEP_IDLE)
         return false;
     ag_upkeep_release_lists(&pump->upkeep);
+    ag_upkeep_release_lists(&pump->eviction.owners_upkeep);
     ag_drop_stock(pump);
     pump->eviction.needs = (ag_needs){0};
     ag_free_scratch(pump);

@@ -254,12 +254,12 @@ static void begin_search(ag_pump *pump)
     size_t expected_count = expected_holes(pump, page, expected);
     if (!has_misses && !expected_count)
         return;
-    ag_room_search **search = &pump->upkeep.room;
+    ag_room_search **search = &ag_chooser(pump)->room;
     if (!*search && !(*search = ag_alloc_zeroed(&pump->shared->heap, sizeof **search)))
         return;
     ag_room_order *order = &(*search)->order;
     *order = (ag_room_order){page, desc->max_pages - pump->space.own_share, may_move_sprites(pump),
-                             .frame = pump->frame};
+                             .frame = pump->frame, .is_owners = pump->eviction.owner_chooses};
     if (ag_has_flag(ag_pump_settings(pump), AG_ATLAS_FITTED_PAGES))
         order->spare_indices = ag_most_open_pages(ag_pump_settings(pump)) - order->pages;
     list_waiting(pump, order);
@@ -282,7 +282,7 @@ static void begin_search(ag_pump *pump)
 static void clear_sites(ag_pump *pump)
 {
     ag_needs *needs = &pump->eviction.needs;
-    const ag_room_search *search = pump->upkeep.room;
+    const ag_room_search *search = ag_chooser(pump)->room;
     size_t allowance = ag_evictions_a_frame(pump);
     for (size_t at = 0; at < search->order.need_count; at++) {
         const ag_room_need *need = &search->order.needs[at];
@@ -343,9 +343,9 @@ static void note_no_room(ag_pump *pump, ag_request *request)
 }
 
 /* Where the search has numbered the pages afresh, a sprite tells which is which. */
-static uint32_t layout_page_of(const ag_pump *pump, const ag_room_site *site)
+static uint32_t layout_page_of(ag_pump *pump, const ag_room_site *site)
 {
-    const ag_room_search *search = pump->upkeep.room;
+    const ag_room_search *search = ag_chooser(pump)->room;
     if (!search->order.spare_indices)
         return site->page;
     uint32_t first = search->residents.first_on_page[site->page];
@@ -359,7 +359,7 @@ static uint32_t layout_page_of(const ag_pump *pump, const ag_room_site *site)
 /* A row keeps its gaps for sprites of its own height. */
 static void open_sites(ag_pump *pump)
 {
-    const ag_site_finder *finder = &pump->upkeep.room->finder;
+    const ag_site_finder *finder = &ag_chooser(pump)->room->finder;
     uint32_t most_rows = ROWS_OPENED;
     for (const ag_room_site *site = finder->sites; site < finder->sites + finder->end; site++)
         ag_layout_open_site(pump->space.layout, layout_page_of(pump, site),
@@ -377,7 +377,7 @@ bool ag_eviction_makes_holes(const ag_pump *pump)
 void ag_receive_search(ag_pump *pump)
 {
     ag_needs *needs = &pump->eviction.needs;
-    const ag_room_search *search = pump->upkeep.room;
+    const ag_room_search *search = ag_chooser(pump)->room;
     if (search->stage != AG_ROOM_ENDED)
         return;
     bool helps = false;

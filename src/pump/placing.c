@@ -1,4 +1,5 @@
 /* Finding room for adds and updates, and deciding what becomes of those that find none. */
+#include "layout/turnover.h"
 #include "pump/patching.h"
 #include "pump/steps.h"
 #include "space/tagging.h"
@@ -49,10 +50,21 @@ static void add_to_job(ag_pump *pump, next_job *next, ag_request *request)
     job->bytes += request->bytes;
 }
 
+/* To keep within a budget, the emptiest pages have to be left alone instead. */
+static void expect_turnover(ag_pump *pump, const ag_item *item)
+{
+    const ag_settings *settings = ag_pump_settings(pump);
+    ag_rect size = ag_in_cells(settings, (ag_rect){0, 0, item->width, item->height});
+    if (!settings->desc.area_budget)
+        ag_layout_expect_turnover(pump->space.layout, size.width, size.height);
+}
+
 static ag_status place_item(ag_pump *pump, const ag_item *item, ag_layout_spot *spot)
 {
     if (ag_item_patches(item))
         return ag_place_patch(pump, item, spot);
+    if (item->flags & AG_SPRITE_EVICTABLE)
+        expect_turnover(pump, item);
     return ag_space_place_sprite(&pump->space, item->sprite, item->width, item->height,
                                  item->flags & AG_SPRITE_MAY_ROTATE, spot);
 }

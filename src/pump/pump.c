@@ -13,6 +13,7 @@ ag_status ag_pump_init(ag_pump *pump, ag_shared *shared)
     ag_jobs_init(&pump->jobs, &pump->space);
     ag_status status =
         ag_space_init(&pump->space, &shared->settings, &shared->heap, &shared->outbox);
+    ag_init_choosing(pump);
     return status == AG_OK ? ag_upkeep_init(&pump->upkeep, &pump->space, &shared->uses) : status;
 }
 
@@ -20,6 +21,7 @@ void ag_pump_release(ag_pump *pump)
 {
     ag_heap *heap = &pump->shared->heap;
     ag_upkeep_release(&pump->upkeep);
+    ag_upkeep_release_lists(&pump->eviction.owners_upkeep);
     ag_jobs_release(&pump->jobs);
     ag_requests_release(&pump->requests);
     ag_space_release(&pump->space);
@@ -44,9 +46,8 @@ static void receive_upkeep(ag_pump *pump)
     ag_status status = ag_upkeep_finish(&pump->upkeep, &plan);
     if (pump->upkeep.order.plans)
         ag_receive_plan(pump, status, &plan);
-    ag_receive_victims(pump);
-    if (pump->upkeep.order.searches)
-        ag_receive_search(pump);
+    if (!pump->eviction.owner_chooses)
+        ag_receive_choice(pump);
     if (pump->upkeep.order.sweeps)
         ag_receive_sweep(pump);
 }
@@ -90,6 +91,8 @@ static void finish_pass(ag_pump *pump, ag_serial flushed, bool new_frame)
     serve_requests(pump, flushed, new_frame);
     if (ag_jobs_hold_batches(&pump->jobs))
         send_late_batches(pump);
+    if (new_frame)
+        ag_choose_as_owner(pump);
     ag_evict(pump);
     ag_advance_compaction(pump);
     /* A group that waits for room would open the empty ones again with each try. */
@@ -123,10 +126,8 @@ bool ag_pump_start_upkeep(ag_pump *pump)
         return false;
     pump->upkeep_frame = pump->frame;
     ag_upkeep_order order = {.frame = pump->frame};
-    if (new_frame) {
-        ag_order_search(pump, &order);
-        ag_order_victims(pump, &order);
-    }
+    if (new_frame && !pump->eviction.owner_chooses)
+        ag_order_choice(pump, &order);
     if (new_frame || ag_trim_sweeps(pump))
         ag_order_sweep(pump, &order);
     ag_order_release_of_lists(pump, &order);

@@ -108,6 +108,7 @@ const char *ag_pump_validate(ag_pump *pump)
     AG_VERIFY_PART(ag_space_validate(&pump->space));
     AG_VERIFY_PART(ag_jobs_validate(&pump->jobs));
     AG_VERIFY_PART(ag_upkeep_validate(&pump->upkeep));
+    AG_VERIFY_PART(ag_upkeep_validate(&pump->eviction.owners_upkeep));
     AG_VERIFY_PART(validate_jobs(&pump->jobs.pending, requests, AG_UPLOADING));
     AG_VERIFY_PART(validate_jobs(&pump->jobs.ended, requests, AG_SETTLING));
     /* A pass leaves no request that could go on. */

@@ -74,6 +74,14 @@ bool ag_eviction_makes_holes(const ag_pump *pump);
 void ag_order_search(ag_pump *pump, ag_upkeep_order *order);
 void ag_receive_search(ag_pump *pump);
 
+/* choosing.c */
+void ag_init_choosing(ag_pump *pump);
+/* Of victims for area and for place. */
+void ag_order_choice(ag_pump *pump, ag_upkeep_order *order);
+void ag_receive_choice(ag_pump *pump);
+/* Once a frame. Does nothing while the choice is upkeep's. */
+void ag_choose_as_owner(ag_pump *pump);
+
 /* expiry.c */
 void ag_begin_trim(ag_pump *pump);
 /* Whether a trim has sprites to evict, which needs no tick. */
@@ -120,6 +128,11 @@ void ag_face_device_loss(ag_pump *pump);
 static inline const ag_settings *ag_pump_settings(const ag_pump *pump)
 {
     return &pump->shared->settings;
+}
+
+static inline ag_upkeep *ag_chooser(ag_pump *pump)
+{
+    return pump->eviction.owner_chooses ? &pump->eviction.owners_upkeep : &pump->upkeep;
 }
 
 static inline bool ag_item_needs_own_page(const ag_pump *pump, const ag_item *item)

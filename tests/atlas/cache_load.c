@@ -1,5 +1,6 @@
 #include "cache_load.h"
 
+#include "api/api.h"
 #include "support/must_allocate.h"
 
 #include <math.h>
@@ -148,17 +149,30 @@ static uint64_t count_misses(const host *h)
     return count;
 }
 
+/* What the atlas's threads would do between two frames, at times that do not vary. */
+static void stand_in_for_threads(const player *self, const cache_load *load)
+{
+    REQUIRE_OK(ag_atlas_reclaim(self->host->atlas));
+    if (self->frame % load->upkeep_period == 0)
+        ag_upkeep_run(&self->host->atlas->pump.upkeep);
+}
+
 cache_outcome cache_load_play(host *h, const cache_load *load, void (*between_frames)(host *h))
 {
     host_stop(h);
     h->options.gpu = (mock_desc){.no_texels = true, .frames_late = load->frames_in_flight};
     h->options.frames_in_flight = load->frames_in_flight;
+    h->options.threads = load->upkeep_period != 0;
     HOST_START(h, .flags = AG_ATLAS_NO_GUTTER, .format = AG_FORMAT_R8,
                .page_width = load->page_side, .max_pages = load->pages);
+    if (load->upkeep_period)
+        ag_threads_detach(h->atlas->threads, &h->atlas->client);
     player self = {h, {load->seed}, .drawn = must_allocate(MOST_DRAWN, sizeof(drawn_sprite))};
     for (; self.frame < load->frames; self.frame++) {
         host_begin_frame(h);
-        if (!load->only_flushes && !h->options.threads)
+        if (load->upkeep_period)
+            stand_in_for_threads(&self, load);
+        else if (!load->only_flushes)
             REQUIRE_OK(ag_atlas_step(h->atlas));
         if (between_frames)
             between_frames(h);

@@ -18,6 +18,8 @@ typedef struct cache_load {
     uint64_t seed;
     uint32_t page_side, pages, frames_in_flight, frames;
     bool only_flushes;
+    /* Not 0 for an atlas with threads that get no core, but for upkeep once in so many frames. */
+    uint32_t upkeep_period;
     double steady_share;   /* of the cap, in small sprites that every frame draws */
     uint32_t steady_flags; /* AG_SPRITE_... */
     cache_stream small, large;

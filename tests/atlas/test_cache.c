@@ -1,4 +1,5 @@
 /* Promise 11: what is on screen stays, nothing is evicted in vain, and waits end. */
+#include "api/api.h"
 #include "cache_load.h"
 #include "support/testing.h"
 
@@ -6,15 +7,13 @@
 
 enum { CACHED = AG_SPRITE_EVICTABLE | AG_SPRITE_WAIT_FOR_ROOM, MOST_FRAMES = 40 };
 
-HOST_TEST(a_cache_at_its_cap_misses_no_frame_and_keeps_what_is_drawn, .plain_allocator = true)
+static void play_loads_within_the_promise(host *h, uint64_t count, uint32_t upkeep_period)
 {
     const char *given = getenv("ATLASGATE_SEED");
     uint64_t first = given ? strtoull(given, NULL, 10) : 1, evicted = 0;
-    for (uint64_t seed = first; seed < first + (given ? 1 : 1 + 23 / SLOWDOWN); seed++) {
+    for (uint64_t seed = first; seed < first + (given ? 1 : 1 + (count - 1) / SLOWDOWN); seed++) {
         cache_load load = cache_load_from(seed, 0.6);
-        /* Small sprites that never go, and that came among large ones, cut the rest into pieces. */
-        if (load.steady_share > 0 && load.large.rate > 0)
-            load = cache_load_from(seed, 0.45);
+        load.upkeep_period = upkeep_period;
         cache_outcome outcome = cache_load_play(h, &load, NULL);
         REQUIRE_THAT(!outcome.late && !outcome.lost && !outcome.stats.sprites_late,
                      "ATLASGATE_SEED=%" PRIu64 ": of %" PRIu64 " adds, %" PRIu64
@@ -24,6 +23,38 @@ HOST_TEST(a_cache_at_its_cap_misses_no_frame_and_keeps_what_is_drawn, .plain_all
         evicted += outcome.stats.sprites_evicted;
     }
     REQUIRE(evicted > 0);
+}
+
+HOST_TEST(a_cache_at_its_cap_misses_no_frame_and_keeps_what_is_drawn, .plain_allocator = true)
+{
+    play_loads_within_the_promise(h, 24, 0);
+}
+
+HOST_TEST(a_cache_misses_no_frame_while_upkeep_is_held_back, .threads = true,
+          .plain_allocator = true)
+{
+    play_loads_within_the_promise(h, 12, 8);
+}
+
+HOST_TEST(once_demand_has_fallen_upkeep_chooses_the_victims_again, .threads = true)
+{
+    cache_load load = {.page_side = 256,
+                       .pages = 1,
+                       .frames_in_flight = 2,
+                       .frames = 40,
+                       .upkeep_period = 1,
+                       .small = {.rate = 40, .least = 8, .most = 8, .life = 1}};
+    REQUIRE_EQUAL(cache_load_play(h, &load, NULL).late, 0);
+    const ag_eviction *eviction = &h->atlas->pump.eviction;
+    REQUIRE(eviction->owner_chooses);
+    for (int round = 0; round < 600; round++) {
+        REQUIRE_OK(ag_atlas_reclaim(h->atlas));
+        ag_upkeep_run(&h->atlas->pump.upkeep);
+        for (int i = 0; i < 3; i++)
+            host_add(h, 8, 8, CACHED);
+        host_frames(h, 1);
+    }
+    REQUIRE(!eviction->owner_chooses && !ag_upkeep_has_lists(&eviction->owners_upkeep));
 }
 
 HOST_TEST(a_cache_that_is_asked_for_too_much_still_keeps_what_is_drawn, .plain_allocator = true)

@@ -1,5 +1,6 @@
 #include "layout/place/choose.h"
 
+#include "layout/place/apart.h"
 #include "layout/place/loose.h"
 #include "layout/place/rows.h"
 
@@ -108,6 +109,9 @@ static bool try_fuller_pages(ag_layout *layout, const ag_search *search, ag_fit 
 
 bool ag_choose(ag_layout *layout, const ag_search *search, ag_fit *fit)
 {
+    if (layout->history.demand.large_passing && !search->only &&
+        layout->order.count <= NEXT_PAGES + EMPTIEST_PAGES && ag_choose_apart(layout, search, fit))
+        return true;
     if (ag_belongs_in_row(layout, search->size)) {
         if (try_fuller_pages(layout, search, fit) || try_pages(layout, search, IN_ROW, fit))
             return true;

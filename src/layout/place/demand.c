@@ -1,6 +1,8 @@
 #include "layout/place/demand.h"
 
 enum { TILE_REPEATS = 3, TILE_TICKS = 6, TURNOVER_TICKS = 8, WIDTHS_IN_MEAN = 16 };
+/* Parts of the capacity. */
+enum { MOST_PASSING = 4, PASSING_FORGOTTEN = 256 };
 
 static void note_size(ag_demand *demand, ag_size size)
 {
@@ -58,6 +60,8 @@ void ag_demand_tick(ag_demand *demand, uint64_t capacity)
     demand->calm_ticks = changed ? 0 : demand->calm_ticks + (demand->calm_ticks < UINT32_MAX);
     demand->tile_ticks -= demand->tile_ticks > 0;
     demand->turnover = (demand->turnover * (TURNOVER_TICKS - 1) + demand->removed) / TURNOVER_TICKS;
+    demand->large_passing = AG_MIN(demand->large_passing, capacity / MOST_PASSING);
+    demand->large_passing -= AG_MIN(demand->large_passing, capacity / PASSING_FORGOTTEN + 1);
     demand->period_added += demand->added;
     demand->added = demand->removed = 0;
     if (demand->period_added > capacity) {

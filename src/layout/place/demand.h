@@ -20,6 +20,7 @@ typedef struct ag_demand {
     uint64_t changed;        /* all area added and removed before that */
     uint64_t turnover;       /* the area removed in a tick, averaged over the last few */
     uint32_t calm_ticks;     /* since anything was added or removed */
+    uint64_t large_passing; /* the area of large, evictable adds, of which each tick forgets some */
 
     /* Means over the last few adds, times AG_MEAN_SCALE. */
     uint64_t mean_area;

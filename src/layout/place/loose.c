@@ -240,7 +240,7 @@ static bool choose_highest(const chooser *self, ag_size step, uint32_t before, b
 }
 
 /* Large rectangles of one size waste nothing on their own grid, and a whole row off it. */
-static bool choose_on_grid(const chooser *self)
+static bool choose_for_tile(const chooser *self)
 {
     const ag_search *search = self->search;
     return ag_size_equal(search->size, self->layout->history.demand.tile) &&
@@ -277,7 +277,7 @@ bool ag_choose_loose(ag_layout *layout, ag_layout_page *page, const ag_search *s
                     .slack_to_beat = UINT32_MAX,
                     .cost_to_beat = INT32_MAX};
     return continue_run(&self) ||
-           (ag_catch_up(layout, page) && (choose_on_grid(&self) || choose_snuggest(&self)));
+           (ag_catch_up(layout, page) && (choose_for_tile(&self) || choose_snuggest(&self)));
 }
 
 bool ag_choose_hole(ag_layout *layout, ag_layout_page *page, const ag_search *search,
@@ -289,6 +289,14 @@ bool ag_choose_hole(ag_layout *layout, ag_layout_page *page, const ag_search *se
         find_finalists(&self, search->size, &tightest);
     *hole = tightest.hole;
     return self.count;
+}
+
+bool ag_choose_on_grid(ag_layout *layout, ag_layout_page *page, const ag_search *search,
+                       ag_size step, ag_fit *fit)
+{
+    chooser self = {layout, search, page, .fit = fit};
+    return ag_catch_up(layout, page) &&
+           choose_highest(&self, step, UINT32_MAX, search->into_windows);
 }
 
 bool ag_choose_higher(ag_layout *layout, ag_site site, ag_fit *fit)

@@ -9,6 +9,9 @@ bool ag_choose_loose(ag_layout *layout, ag_layout_page *page, const ag_search *s
 /* The tightest hole, or the part of it in the zone, that has a corner which is not barred. */
 bool ag_choose_hole(ag_layout *layout, ag_layout_page *page, const ag_search *search,
                     ag_inset *hole);
+/* The highest place, then the leftmost, whose corner lies on a grid of `step`. */
+bool ag_choose_on_grid(ag_layout *layout, ag_layout_page *page, const ag_search *search,
+                       ag_size step, ag_fit *fit);
 /* The place nearest the top of the page, then its left, if that is before `site`. */
 bool ag_choose_higher(ag_layout *layout, ag_site site, ag_fit *fit);
 
