@@ -7,7 +7,6 @@ topics = [
   'cpu',
   'diagnosis',
   'edges',
-  'eviction',
   'failures',
   'fitted_pages',
   'formats',
@@ -16,7 +15,6 @@ topics = [
   'groups',
   'growing',
   'gutters',
-  'growing_ahead',
   'imports',
   'keys',
   'large_uploads',
@@ -38,7 +36,7 @@ topics = [
 ]
 # These have one thread, so ThreadSanitizer would only slow them down.
 if not get_option('b_sanitize').contains('thread')
-  topics += 'failures_in_bulk'
+  topics += ['eviction', 'failures_in_bulk', 'growing_ahead']
 endif
 if can_fork
   topics += ['crashes', 'fork']

@@ -1,3 +1,8 @@
+# A layout has one thread, so ThreadSanitizer would only slow these down.
+if get_option('b_sanitize').contains('thread')
+  subdir_done()
+endif
+
 topics = ['copy', 'lifetimes', 'placing', 'planning', 'random', 'resizing', 'rows', 'slices', 'space']
 
 sources = ['driver.c', 'driver_plans.c']
