@@ -56,6 +56,13 @@ static ag_status join_queue(ag_atlas *atlas, const ag_changes *changes)
     return status;
 }
 
+/* With the ledger locked. A dozing owner would let a loader fill the rest. */
+static bool queue_is_half_full(const ag_shared *shared)
+{
+    return shared->ledger.queued_changes > shared->settings.desc.max_queued_changes / 2 ||
+           shared->ledger.queued_bytes > shared->settings.desc.max_queued_bytes / 2;
+}
+
 static void leave_queue(ag_ledger *ledger, const ag_changes *changes)
 {
     ledger->queued_changes -= changes->uploads;
@@ -195,9 +202,12 @@ static ag_status queue(ag_atlas *atlas, const ag_changes *changes, results to, b
         leave_queue(ledger, changes);
     else if (changes->heals)
         ag_count_add(shared, changes->items->sprite);
+    bool is_urgent = queue_is_half_full(shared);
     ag_mutex_unlock(&ledger->lock);
 
-    if (*queued) {
+    if (*queued && is_urgent) {
+        ag_call_owner_now(atlas);
+    } else if (*queued) {
         ag_call_owner(atlas);
     } else if (request) {
         ag_free_request_keys(request, &shared->heap);

@@ -8,7 +8,8 @@
 
 #include "platform/clock.h"
 
-#define DOZE AG_MILLISECOND
+/* Longer than a busy frame takes from its first add to its flush. */
+#define DOZE (4 * AG_MILLISECOND)
 /* A host whose last flush was longer ago is not expected to flush again. */
 #define LONGEST_FRAME (50 * AG_MILLISECOND)
 

@@ -1,5 +1,6 @@
 /* Hosts that hold on or stall. The test's own thread decides when they let go, so a call that
  * waited for them would never return. */
+#include "api/api.h"
 #include "support/parked_reader.h"
 #include "support/testing.h"
 
@@ -118,6 +119,22 @@ HOST_TEST(parked_reader_stalls_no_commit_until_the_limit_and_never_a_remove, .cp
 
     unpark_reader(&reader);
     require_produced(&waiting);
+}
+
+HOST_TEST(the_owner_stops_dozing_once_the_queue_is_half_full, .threads = true)
+{
+    const ag_atlas_desc room_for_twenty[] = {{.max_queued_changes = 20},
+                                             {.max_queued_bytes = UINT64_C(20) * 8 * 8 * 4}};
+    for (size_t at = 0; at < COUNT_OF(room_for_twenty); at++) {
+        HOST_START(h, .flags = AG_ATLAS_NO_GUTTER,
+                   .max_queued_changes = room_for_twenty[at].max_queued_changes,
+                   .max_queued_bytes = room_for_twenty[at].max_queued_bytes);
+        ag_threads_detach(h->atlas->threads, &h->atlas->client);
+        for (int added = 1; added <= 11; added++) {
+            host_add(h, 8, 8, 0);
+            REQUIRE_EQUAL(h->atlas->schedule.urgent, added > 10);
+        }
+    }
 }
 
 HOST_TEST(full_queue_holds_producers_back_and_drops_nothing, .threads = true)
