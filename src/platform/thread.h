@@ -27,7 +27,12 @@ typedef void *ag_native_mutex, *ag_native_cond, *ag_native_thread;
 typedef pthread_mutex_t ag_native_mutex;
 typedef pthread_cond_t ag_native_cond;
 typedef pthread_t ag_native_thread;
+/* Our locks are mostly held for less time than a sleep takes. This kind spins a little first. */
+#ifdef PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
+#define AG_NATIVE_MUTEX_INITIALIZER PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
+#else
 #define AG_NATIVE_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+#endif
 #endif
 
 typedef struct ag_mutex {
