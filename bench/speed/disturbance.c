@@ -13,8 +13,7 @@
 #include <stdlib.h>
 
 enum { SIDE = 8, JOB = 256, DRAWN = 1 << 17, TURNS = 60, MOST_SPRITES = 1 << 16 };
-/* A little over 1,000 a second, since a late update can share a commit with the next. */
-enum { UPDATE_INTERVAL_NS = 950000 };
+enum { UPDATE_INTERVAL_NS = 1000000 };
 
 typedef struct load {
     host *h;
@@ -31,7 +30,10 @@ static void *update_sprites(void *argument)
     ag_sprite_desc desc = borrowed(blank_sprite(SIDE, SIDE));
     for (uint64_t next = now_ns(); work->updating; sleep_until(next += UPDATE_INTERVAL_NS)) {
         ag_sprite sprite = work->drawn[rng_below(&work->random, DRAWN)];
-        REQUIRE_OK(ag_atlas_update(work->h->atlas, sprite, &desc, NULL));
+        ag_serial serial;
+        REQUIRE_OK(ag_atlas_update(work->h->atlas, sprite, &desc, &serial));
+        /* A dozing owner would put several updates into one commit. */
+        REQUIRE_OK(ag_atlas_wait(work->h->atlas, serial, AG_FOREVER));
     }
     return NULL;
 }
