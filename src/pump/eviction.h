@@ -36,6 +36,7 @@ typedef struct ag_needs {
     uint32_t next_victim, victim_count;
     uint64_t began, epoch; /* its frame, and the newest snapshot then */
     uint64_t area_since;   /* that has been added */
+    uint64_t last_demand;  /* the frame of the last add or update */
     bool had_misses;       /* besides adds that are expected */
     bool could_move;
     uint32_t frames_taken;

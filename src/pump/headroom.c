@@ -68,6 +68,8 @@ void ag_note_demand(ag_pump *pump, const ag_request *request)
     if (!pump->eviction.has_evictables)
         return;
     pump->eviction.needs.area_since += request->area;
+    if (request->area)
+        pump->eviction.needs.last_demand = pump->frame;
     for (const ag_item *item = request->items; item < request->items + request->count; item++)
         if (item->width)
             ag_forecast_note(forecast, item->width, item->height, ag_is_large(pump, item));

@@ -11,6 +11,7 @@ enum {
     LONGEST_REST = 32, /* frames */
     /* For adds that are expected, a search is due when this part of the cap has been added. */
     PART_A_SEARCH = 64,
+    PLENTY_PERCENT = 40,
 };
 
 /* ---- What a request needs ---- */
@@ -207,8 +208,10 @@ static size_t expected_holes(const ag_pump *pump, ag_box page,
     uint32_t horizon = ag_forecast_horizon(&headroom->forecast);
     uint64_t rate = AG_MAX(headroom->area_ahead / horizon, 1);
     uint64_t rest = AG_MIN(area_a_search(pump) / rate, LONGEST_REST);
+    /* In a large atlas that is busy, holes for all of a search's frames would be most of it. */
+    uint64_t taken = AG_MIN(needs->frames_taken, 2 + 2 * area_a_search(pump) / rate);
     size_t count = ag_forecast_holes(
-        &headroom->forecast, horizon + (uint32_t)rest + needs->frames_taken,
+        &headroom->forecast, horizon + (uint32_t)(rest + taken),
         is_evicting(pump) ? ag_cap_area(settings) * settings->desc.headroom_percent / 100 : 0,
         holes);
     for (size_t at = 0; at < count; at++)
@@ -278,7 +281,18 @@ static void begin_search(ag_pump *pump)
 
 /* ---- Acting on it ---- */
 
-/* A slice of the victims. Those of a request that has stopped waiting are spared. */
+/* Adds have stopped, and plenty is free for when they begin again. */
+static bool is_quiet_and_roomy(const ag_pump *pump)
+{
+    const ag_settings *settings = ag_pump_settings(pump);
+    uint64_t cap = ag_cap_area(settings), live = ag_gate_get_areas(pump->space.gate).live;
+    uint32_t plenty = AG_MAX(2 * settings->desc.headroom_percent, PLENTY_PERCENT);
+    return pump->frame - pump->eviction.needs.last_demand >
+               ag_forecast_horizon(&pump->eviction.headroom.forecast) &&
+           live + cap * plenty / 100 < cap;
+}
+
+/* A slice of the victims. Those for adds that have stopped waiting, or coming, are spared. */
 static void clear_sites(ag_pump *pump)
 {
     ag_needs *needs = &pump->eviction.needs;
@@ -287,7 +301,7 @@ static void clear_sites(ag_pump *pump)
     for (size_t at = 0; at < search->order.need_count; at++) {
         const ag_room_need *need = &search->order.needs[at];
         uint32_t end = AG_MIN(need->victims_end, needs->victim_count);
-        if (need->waits && !needs->waiting[at])
+        if (need->waits ? !needs->waiting[at] : !need->area && is_quiet_and_roomy(pump))
             needs->next_victim = AG_MAX(needs->next_victim, end);
         while (allowance && needs->next_victim < end &&
                ag_evict_victim(pump, *ag_room_victim(search, needs->next_victim))) {

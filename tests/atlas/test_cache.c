@@ -266,6 +266,21 @@ HOST_TEST(what_is_still_asked_for_gets_the_room_first)
     REQUIRE_EQUAL(host_stats(h).sprites_added, COUNT_OF(kept) + COUNT_OF(waiting));
 }
 
+/* Among so many sprites a search takes many frames. */
+HOST_TEST(a_large_cache_is_not_emptied_after_a_burst, .plain_allocator = true)
+{
+    cache_load load = {.page_side = 2048,
+                       .pages = 8,
+                       .frames_in_flight = 3,
+                       .frames = 40,
+                       .small = {.rate = 2000, .least = 8, .most = 28, .life = 1}};
+    REQUIRE_EQUAL(cache_load_play(h, &load, NULL).late, 0);
+    host_frames(h, 40);
+    ag_atlas_stats stats = host_stats(h);
+    REQUIRE(stats.sprites_evicted > 0);
+    REQUIRE(stats.live_area > UINT64_C(8) * 2048 * 2048 * 55 / 100);
+}
+
 HOST_TEST(the_headroom_follows_demand_and_lag_up_and_down)
 {
     enum { A_FRAME = 70, CAP = 256 * 256 };
