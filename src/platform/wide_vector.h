@@ -14,10 +14,7 @@
 /* For a function that uses them. All that it calls is compiled into it. */
 #define AG_WIDE __attribute__((target("avx2,bmi2"), flatten))
 
-static inline bool ag_has_wide_vectors(void)
-{
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-}
+bool ag_has_wide_vectors(void);
 
 typedef __m256i ag_wide;
 
