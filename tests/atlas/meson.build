@@ -1,5 +1,4 @@
 topics = [
-  'cache',
   'cached_uvs',
   'compaction',
   'conversions',
@@ -22,7 +21,6 @@ topics = [
   'misuse',
   'no_copies',
   'ordering',
-  'patches',
   'outcomes',
   'resting',
   'stalls',
@@ -35,8 +33,9 @@ topics = [
   'waiting',
 ]
 # These have one thread, so ThreadSanitizer would only slow them down.
-if not get_option('b_sanitize').contains('thread')
-  topics += ['eviction', 'failures_in_bulk', 'growing_ahead']
+seeks_races = get_option('b_sanitize').contains('thread')
+if not seeks_races
+  topics += ['cache', 'eviction', 'failures_in_bulk', 'growing_ahead', 'patches']
 endif
 if can_fork
   topics += ['crashes', 'fork']
@@ -53,5 +52,6 @@ program = executable(
   link_args: on_windows ? '-Wl,--wrap=__imp__beginthreadex' : '-Wl,--wrap=pthread_create',
 )
 foreach topic : topics
-  test(topic, program, args: topic, suite: 'atlas', timeout: 300)
+  pattern = seeks_races and topic == 'tags' ? '*gather*threads' : topic
+  test(topic, program, args: pattern, suite: 'atlas', timeout: 300)
 endforeach

@@ -211,7 +211,7 @@ static void check_pixels_across_gathering(host *h, bool compacts)
     free(scene);
 }
 
-HOST_TEST(gathered_sprites_keep_their_pixels)
+HOST_TEST(gathered_sprites_keep_their_pixels_with_and_without_threads)
 {
     for (int kind = 0; kind < 8; kind++) {
         h->options.threads = kind & 1;

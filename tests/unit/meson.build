@@ -4,13 +4,11 @@ topics = [
   'handles',
   'hash',
   'harness',
-  'key_costs',
   'key_races',
   'key_table',
   'lookups',
   'mips',
   'platform',
-  'regions',
   'sections',
   'table_growth',
   'tags',
@@ -19,6 +17,10 @@ topics = [
   'uses',
   'waking',
 ]
+# These have one thread, so ThreadSanitizer would only slow them down.
+if not get_option('b_sanitize').contains('thread')
+  topics += ['key_costs', 'regions']
+endif
 
 sources = ['cache_fixture.c', 'written_region.c']
 foreach topic : topics
