@@ -16,9 +16,7 @@ void ag_init_choosing(ag_pump *pump)
 
 static bool turns_over_quickly(const ag_pump *pump)
 {
-    const ag_headroom *headroom = &pump->eviction.headroom;
-    return headroom->area_ahead / ag_forecast_horizon(&headroom->forecast) >
-           ag_cap_area(ag_pump_settings(pump)) / PART_OF_CAP_A_FRAME;
+    return ag_area_a_frame(pump) > ag_cap_area(ag_pump_settings(pump)) / PART_OF_CAP_A_FRAME;
 }
 
 /* The owner drops a search of upkeep's, but ends its own, so that to and fro cannot starve both.

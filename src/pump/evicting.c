@@ -82,8 +82,7 @@ size_t ag_evictions_a_frame(const ag_pump *pump)
 {
     const ag_headroom *headroom = &pump->eviction.headroom;
     /* One large add takes the place of many small sprites. */
-    uint64_t displaced = headroom->area_ahead / ag_forecast_horizon(&headroom->forecast) /
-                         AG_MAX(headroom->mean_area, 1);
+    uint64_t displaced = ag_area_a_frame(pump) / AG_MAX(headroom->mean_area, 1);
     uint64_t pace = AG_MAX(ag_pump_pace(pump), AG_MIN(displaced, AG_MAX_SPRITES));
     return (size_t)(LEAST_A_FRAME + pace + pace / 2 + pace * headroom->forecast.delay);
 }

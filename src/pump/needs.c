@@ -206,7 +206,7 @@ static size_t expected_holes(const ag_pump *pump, ag_box page,
         return 0;
     /* What a search finds has to last until the next has ended. */
     uint32_t horizon = ag_forecast_horizon(&headroom->forecast);
-    uint64_t rate = AG_MAX(headroom->area_ahead / horizon, 1);
+    uint64_t rate = AG_MAX(ag_area_a_frame(pump), 1);
     uint64_t rest = AG_MIN(area_a_search(pump) / rate, LONGEST_REST);
     /* In a large atlas that is busy, holes for all of a search's frames would be most of it. */
     uint64_t taken = AG_MIN(needs->frames_taken, 2 + 2 * area_a_search(pump) / rate);
@@ -222,8 +222,7 @@ static size_t expected_holes(const ag_pump *pump, ag_box page,
 static bool expected_are_due(const ag_pump *pump)
 {
     const ag_needs *needs = &pump->eviction.needs;
-    const ag_headroom *headroom = &pump->eviction.headroom;
-    uint64_t rate = headroom->area_ahead / ag_forecast_horizon(&headroom->forecast);
+    uint64_t rate = ag_area_a_frame(pump);
     return needs->area_since && (needs->area_since + rate >= area_a_search(pump) ||
                                  pump->frame - needs->began >= LONGEST_REST);
 }

@@ -130,6 +130,13 @@ static inline const ag_settings *ag_pump_settings(const ag_pump *pump)
     return &pump->shared->settings;
 }
 
+/* What a frame is expected to add. */
+static inline uint64_t ag_area_a_frame(const ag_pump *pump)
+{
+    const ag_headroom *headroom = &pump->eviction.headroom;
+    return headroom->area_ahead / ag_forecast_horizon(&headroom->forecast);
+}
+
 static inline ag_upkeep *ag_chooser(ag_pump *pump)
 {
     return pump->eviction.owner_chooses ? &pump->eviction.owners_upkeep : &pump->upkeep;
