@@ -9,6 +9,7 @@ project(
 
 cc = meson.get_compiler('c')
 sanitized = get_option('b_sanitize') != 'none'
+seeks_races = get_option('b_sanitize').contains('thread')
 
 sync = get_option('sync')
 if sync == 'auto'
@@ -29,7 +30,7 @@ add_project_arguments(
   ),
   language: 'c',
 )
-if get_option('b_sanitize').contains('thread')
+if seeks_races
   # gcc inlines small copies, where ThreadSanitizer cannot see them race.
   add_project_arguments('-fno-builtin', language: 'c')
 endif

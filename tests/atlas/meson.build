@@ -33,7 +33,6 @@ topics = [
   'waiting',
 ]
 # These have one thread, so ThreadSanitizer would only slow them down.
-seeks_races = get_option('b_sanitize').contains('thread')
 if not seeks_races
   topics += ['cache', 'eviction', 'failures_in_bulk', 'growing_ahead', 'patches']
 endif

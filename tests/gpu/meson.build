@@ -53,7 +53,7 @@ if get_option('sdl_gpu').allowed()
   device_names += 'sdl_gpu'
 endif
 # The other tests have one thread, and would only be slow.
-pattern = get_option('b_sanitize').contains('thread') ? '*threads*' : '*'
+pattern = seeks_races ? '*threads*' : '*'
 foreach name : device_names
   test(
     'conformance-' + name,

@@ -1,5 +1,5 @@
 # A layout has one thread, so ThreadSanitizer would only slow these down.
-if get_option('b_sanitize').contains('thread')
+if seeks_races
   subdir_done()
 endif
 

@@ -1,5 +1,5 @@
 # The walks have one thread, so ThreadSanitizer would only slow them down.
-if get_option('b_sanitize').contains('thread')
+if seeks_races
   subdir_done()
 endif
 

@@ -34,7 +34,7 @@ if cmocka_dep.found()
   # The same with cmocka, TEST() and a main().
   # The last two only vary how the same code is compiled, so short runs serve.
   slow_build = (
-    get_option('b_sanitize').contains('thread')
+    seeks_races
     or meson.is_cross_build()
     or get_option('single_file')
     or core_args.length() > 0

@@ -18,7 +18,7 @@ topics = [
   'waking',
 ]
 # These have one thread, so ThreadSanitizer would only slow them down.
-if not get_option('b_sanitize').contains('thread')
+if not seeks_races
   topics += ['key_costs', 'regions']
 endif
 
